@@ -1,0 +1,70 @@
+"""Labels and categories: any hashable values, matched by equality and never by position."""
+
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
+
+
+def as_labels(values: Any) -> Array:
+    """An array in which each label keeps its type (NumPy alone turns [1, "a"] into text)."""
+    if isinstance(values, set | frozenset):
+        values = sorted(values, key=_order)
+    array = np.asarray(values)
+    if array.dtype.kind == "U" and isinstance(values, list | tuple):
+        exact = np.asarray(values, dtype=object)
+        return array if all(isinstance(value, str) for value in exact.flat) else exact
+    return array
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, NaT, or pandas' NA, which refuses to compare."""
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def missing(values: Array) -> Array:
+    if values.dtype.kind == "O":
+        return np.fromiter(map(is_missing, values), dtype=bool, count=len(values))
+    return np.asarray(values != values)
+
+
+def distinct(*parts: Any) -> Array:
+    """The sorted labels that occur in any part."""
+    arrays = [array for array in map(as_labels, parts) if array.size] or [np.asarray(parts[0])]
+    if len({array.dtype.kind for array in arrays}) == 1 and arrays[0].dtype.kind != "O":
+        return np.unique(np.concatenate(arrays))
+    found = as_labels({value for array in arrays for value in array.tolist()})
+    return found.astype(object) if found.dtype.kind == "U" else found
+
+
+def positions(labels: Array, values: Any) -> Array:
+    """Where each value stands in `labels`; -1 where it does not."""
+    values = as_labels(values)
+    index = {label: position for position, label in enumerate(labels.tolist())}
+    if values.dtype.kind == "O":
+        found = [index.get(value, -1) for value in values.flat]
+        return np.array(found, dtype=np.intp).reshape(values.shape)
+    seen, inverse = np.unique(values, return_inverse=True)
+    lookup = np.array([index.get(value, -1) for value in seen.tolist()], dtype=np.intp)
+    return np.asarray(lookup[inverse]).reshape(values.shape)
+
+
+def known_positions(labels: Array, values: Any) -> Array:
+    """As `positions`, but a value that is not a label is an error."""
+    found = positions(labels, values)
+    if (found < 0).any():
+        unknown = dict.fromkeys(as_labels(values)[found < 0].tolist())
+        raise ValueError(f"unknown label {listed(unknown)}; the labels are {listed(labels)}")
+    return found
+
+
+def listed(values: Any, most: int = 8) -> str:
+    """A short list for a message."""
+    values = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(map(repr, values[:most])) + more
+
+
+def _order(label: Any) -> tuple[bool, Any]:
+    return isinstance(label, str), label

@@ -1,0 +1,62 @@
+"""Warnings, progress and missing extras."""
+
+import importlib
+import inspect
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from time import monotonic
+from types import ModuleType
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 1.0
+_bars_running = 0
+
+
+class ConformalWarning(UserWarning):
+    """The answer is valid, but says less than was probably hoped for."""
+
+
+def warn(message: str) -> None:
+    """Warn, pointing at the first caller outside this package."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("consonant."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, ConformalWarning, stacklevel=level)
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a module that comes with an extra."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ModuleNotFoundError(
+            f"this needs {module}, which comes with the {extra} extra: "
+            f'run pip install ".[{extra}]" in your copy of consonant'
+        ) from error
+
+
+def progress(items: Iterable[T], total: int | None, description: str) -> Iterator[T]:
+    """Yield the items. On a terminal, the outermost loop shows a bar once it has run a second."""
+    global _bars_running
+    if _bars_running or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task, started = bar.add_task(description, total=total), monotonic()
+    _bars_running += 1
+    try:
+        for item in items:
+            yield item
+            bar.advance(task)
+            if monotonic() - started > _QUIET_SECONDS:
+                bar.start()
+    finally:
+        _bars_running -= 1
+        if bar.live.is_started:
+            bar.stop()

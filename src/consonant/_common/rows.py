@@ -1,0 +1,95 @@
+"""Rows of X, whatever X is: an array, a frame, a sparse matrix or a list. The type is kept."""
+
+import copy
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from scipy import sparse
+
+from .arrays import Array
+
+
+def as_frame(X: Any) -> Any:
+    """X as a narwhals frame, or None when it is not a frame."""
+    if isinstance(X, np.ndarray | list):
+        return None
+    wrapped = nw.from_native(X, eager_only=True, pass_through=True)
+    return wrapped if isinstance(wrapped, nw.DataFrame) else None
+
+
+def column_names(X: Any) -> list[Any] | None:
+    frame = as_frame(X)
+    return None if frame is None else list(frame.columns)
+
+
+def select_columns(X: Any, names: list[Any]) -> Any:
+    return X[names] if hasattr(X, "iloc") else as_frame(X).select(names).to_native()
+
+
+def indexable(X: Any) -> Any:
+    """X in a form whose rows can be selected."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if isinstance(X, tuple | range):
+        return list(X)
+    if isinstance(X, str | bytes | dict) or not (hasattr(X, "__len__") or hasattr(X, "__array__")):
+        raise ValueError(f"X must be an array, a frame or a list of rows, not {type(X).__name__}")
+    return X if hasattr(X, "__getitem__") else np.asarray(X)
+
+
+def count_rows(X: Any) -> int:
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def take_rows(X: Any, rows: Array) -> Any:
+    """The rows at these positions."""
+    if hasattr(X, "iloc"):
+        return X.iloc[rows]
+    if isinstance(X, list):
+        return [X[row] for row in rows]
+    frame = as_frame(X)
+    return X[rows] if frame is None else frame[rows].to_native()
+
+
+def stack_rows(*parts: Any) -> Any:
+    """The rows of each part in turn."""
+    first = parts[0]
+    if sparse.issparse(first):
+        return sparse.vstack(parts, format="csr")
+    if isinstance(first, list):
+        return [row for part in parts for row in part]
+    if hasattr(first, "iloc"):
+        import pandas as pd
+
+        if first.ndim == 2:
+            parts = tuple(
+                part if hasattr(part, "iloc") else pd.DataFrame(part, columns=first.columns)
+                for part in parts
+            )
+        return pd.concat(parts, ignore_index=True)
+    if as_frame(first) is None:
+        return np.concatenate(parts)
+    backend = nw.get_native_namespace(as_frame(first))
+    # Whole numbers in one part and floats in another must widen, which narwhals does not do.
+    if backend.__name__ == "polars":
+        return backend.concat(parts, how="vertical_relaxed")
+    return backend.concat_tables(parts, promote_options="permissive")
+
+
+def snapshot(X: Any) -> Any:
+    """A copy that later changes to the caller's X do not reach."""
+    return X.copy() if hasattr(X, "copy") else copy.copy(X)
+
+
+def take_params(fit_params: dict[str, Any], rows: Array, total: int) -> dict[str, Any]:
+    """Fit parameters, with those that hold one value a row cut to `rows`."""
+    return {
+        name: take_rows(indexable(value), rows) if is_per_row(value, total) else value
+        for name, value in fit_params.items()
+    }
+
+
+def is_per_row(value: Any, total: int) -> bool:
+    sized = hasattr(value, "__len__") and not isinstance(value, str | dict)
+    return sized and len(value) == total

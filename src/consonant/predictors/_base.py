@@ -1,0 +1,251 @@
+"""What all predictors share: scikit-learn's conventions, categories, and the public methods."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier, is_regressor
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import get_tags
+
+from .._common.arrays import Array
+from .._common.labels import distinct, listed, positions
+from .._common.messages import warn
+from .._common.rows import column_names, count_rows, indexable, select_columns
+from ..imprecise import LabelContour, LabelRegion, NumericContour, NumericRegion
+from ..imprecise._levels import Consonance, check_alpha, check_consonance
+from ..nonconformity import AbsError, ClassNC, InverseProbability, RegrNC, Score
+from ._inputs import categories_of, check_outcomes
+
+
+def as_score(nonconformity: Any, labels: bool) -> Any:
+    """The score itself, or the default one around a bare estimator."""
+    if isinstance(nonconformity, ClassNC if labels else RegrNC):
+        return nonconformity
+    if isinstance(nonconformity, type):
+        raise TypeError(f"pass an instance, such as {nonconformity.__name__}(...), not the class")
+    tagged = hasattr(nonconformity, "__sklearn_tags__")
+    if isinstance(nonconformity, Score) or (
+        tagged and (is_regressor if labels else is_classifier)(nonconformity)
+    ):
+        has, needs = ("numbers", "Regressor") if labels else ("labels", "Classifier")
+        raise TypeError(f"{type(nonconformity).__name__} is for {has}: use it with a {needs}")
+    return InverseProbability(nonconformity) if labels else AbsError(nonconformity)
+
+
+class Predictor(BaseEstimator):  # type: ignore[misc]
+    """A subclass supplies `_contour` and `_predict`, and sets ``categories_`` when it is ready."""
+
+    _labels: ClassVar[bool]
+    _first_call: ClassVar[str] = "fit(X, y)"
+    nonconformity: Any
+    mondrian: Any
+
+    def predict(self, X: Any) -> Array:
+        """The point prediction."""
+        return self._predict(self._model_input(self._new_rows(X)))
+
+    def _predict(self, X: Any) -> Array:
+        raise NotImplementedError
+
+    def _contour(self, X: Any, category: Any, consonance: Consonance, **options: Any) -> Any:
+        raise NotImplementedError
+
+    def _predict_contour(self, X: Any, consonance: Consonance, by: Any, **options: Any) -> Any:
+        check_consonance(consonance)
+        X = self._new_rows(X)
+        return self._contour(
+            self._model_input(X), self._category_codes(X, by), consonance, **options
+        )
+
+    def _score(self) -> Any:
+        return as_score(self.nonconformity, self._labels)
+
+    @contextmanager
+    def _all_or_nothing(self) -> Iterator[None]:
+        """A call that fails leaves the predictor as it was."""
+        before = dict(vars(self))
+        try:
+            yield
+        except BaseException:
+            vars(self).clear()
+            vars(self).update(before)
+            raise
+
+    def _training_rows(self, X: Any, y: Any, by: Any, reset: bool = True) -> tuple[Any, Array, Any]:
+        """X for the score, y, and each row's category code."""
+        X = indexable(X)
+        y = check_outcomes(y, count_rows(X), self._labels)
+        if not len(y):
+            raise ValueError("there are no rows (0 samples) to learn from")
+        if reset:
+            self._remember_columns(X)
+        X = self._aligned(X)
+        categories = categories_of(self.mondrian, X, by, len(y))
+        if self.mondrian is True and not self._labels and categories is None:
+            raise ValueError(
+                "mondrian=True calibrates by label, and numbers have none: "
+                "give a column name, a function of X, or by="
+            )
+        self.categories_ = None if categories is None else distinct(categories)
+        codes = 0 if self.categories_ is None else positions(self.categories_, categories)
+        return self._model_input(X), y, codes
+
+    def _remember_columns(self, X: Any) -> None:
+        for name in ("n_features_in_", "feature_names_in_"):
+            vars(self).pop(name, None)
+        self.columns_ = column_names(X)
+        if len(getattr(X, "shape", ())) == 2:
+            self.n_features_in_ = X.shape[1]
+        if self.columns_ and all(isinstance(name, str) for name in self.columns_):
+            self.feature_names_in_ = np.array(self.columns_, dtype=object)
+
+    def _new_rows(self, X: Any) -> Any:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(
+                f"this {type(self).__name__} is not fitted: call {self._first_call} first"
+            )
+        return self._aligned(indexable(X))
+
+    def _aligned(self, X: Any) -> Any:
+        """X with the columns of the training rows, in their order."""
+        names, shape = column_names(X), getattr(X, "shape", ())
+        if names is not None and self.columns_ is not None and names != self.columns_:
+            if absent := [name for name in self.columns_ if name not in names]:
+                raise ValueError(f"X lacks the column {listed(absent)}, which it had in fit")
+            return select_columns(X, self.columns_)
+        expected = getattr(self, "n_features_in_", None)
+        if expected is not None and len(shape) == 2 and shape[1] != expected:
+            raise ValueError(
+                f"X has {shape[1]} features, but {type(self).__name__} is expecting {expected} "
+                "features as input"
+            )
+        if expected is not None and len(shape) == 1 and shape[0] and self._score().needs_training:
+            raise ValueError(
+                "X is a vector, but was a table in fit. Reshape your data: X[[i]] is one row"
+            )
+        return X
+
+    def _model_input(self, X: Any) -> Any:
+        """A model's precomputed output does not include the Mondrian column that came with it."""
+        names = column_names(X) if isinstance(self.mondrian, str) else None
+        if names is None or self._score().needs_training:
+            return X
+        return select_columns(X, [name for name in names if name != self.mondrian])
+
+    def _category_codes(self, X: Any, by: Any) -> Any:
+        """Each new row's category. One past the last stands for any that was not seen."""
+        if self.categories_ is None:
+            if by is not None:
+                raise ValueError("by= was not given in fit or calibrate, so it cannot be used now")
+            return 0
+        categories = categories_of(self.mondrian, X, by, count_rows(X))
+        if categories is None:
+            raise ValueError("the rows were calibrated by category, so pass by= here too")
+        codes = positions(self.categories_, categories)
+        if (codes < 0).any():
+            warn(
+                f"no calibration row is in the category {listed(distinct(categories[codes < 0]))}, "
+                f"so the region of {np.count_nonzero(codes < 0)} rows is the whole space"
+            )
+        return np.where(codes < 0, len(self.categories_), codes)
+
+    def _strata(self, category: Any, y: Array) -> tuple[Any, int]:
+        """The stratum of each calibration row, and how many strata there are."""
+        return category, 1 if self.categories_ is None else len(self.categories_) + 1
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "categories_" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        learner = getattr(self.nonconformity, "learner", self.nonconformity)
+        if isinstance(learner, Score):
+            tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        elif hasattr(learner, "__sklearn_tags__"):
+            tags.input_tags = get_tags(learner).input_tags
+        return tags
+
+
+class Classifier(ClassifierMixin, Predictor):  # type: ignore[misc]
+    _labels = True
+    classes_: Array
+
+    def predict_contour(
+        self, X: Any, consonance: Consonance = "lift", *, by: Any = None, **options: Any
+    ) -> LabelContour:
+        """The contour of each row, which then answers any level and any event.
+
+        Parameters
+        ----------
+        consonance : {"lift", "scale", None}
+            How a contour that does not reach 1 is repaired: by raising its maximisers to 1,
+            by dividing by its maximum, or not at all.
+        by : array, optional
+            Each row's Mondrian category, where X does not hold it.
+        **options
+            Inductive predictors take ``weights=`` and ``delta=``.
+        """
+        contour: LabelContour = self._predict_contour(X, consonance, by, **options)
+        return contour
+
+    def predict_region(self, X: Any, alpha: float = 0.1, **options: Any) -> LabelRegion:
+        """Short for ``predict_contour(X, **options).region(alpha)``."""
+        check_alpha(alpha)
+        return self.predict_contour(X, **options).region(alpha)
+
+    def p_values(self, X: Any, **options: Any) -> Array:
+        """The raw p-values, with one column for each of ``classes_``."""
+        return np.array(self.predict_contour(X, None, **options).values)
+
+    def _strata(self, category: Any, y: Array) -> tuple[Any, int]:
+        category, count = super()._strata(category, y)
+        if not self._by_label:
+            return category, count
+        return category * len(self.classes_) + positions(self.classes_, y), count * len(
+            self.classes_
+        )
+
+    def _candidate_strata(self, category: Any, rows: int) -> Any:
+        """The stratum of each new row and candidate label, in a shape that broadcasts over both."""
+        category = category[:, None] if np.ndim(category) else category
+        if not self._by_label:
+            return category
+        count = len(self.classes_)
+        return np.broadcast_to(category * count + np.arange(count), (rows, count))
+
+    @property
+    def _by_label(self) -> bool:
+        return isinstance(self.mondrian, bool | np.bool_) and bool(self.mondrian)
+
+
+class Regressor(RegressorMixin, Predictor):  # type: ignore[misc]
+    _labels = False
+
+    def predict_contour(
+        self, X: Any, consonance: Consonance = "lift", *, by: Any = None, **options: Any
+    ) -> NumericContour:
+        """The contour of each row, which then answers any level and any event.
+
+        Parameters
+        ----------
+        consonance : {"lift", "scale", None}
+            How a contour that does not reach 1 is repaired: by raising its maximisers to 1
+            (only the best-scoring value, if it is flat), by dividing by its maximum, or not at all.
+        by : array, optional
+            Each row's Mondrian category, where X does not hold it.
+        **options
+            Inductive predictors take ``weights=`` and ``delta=``.
+        """
+        contour: NumericContour = self._predict_contour(X, consonance, by, **options)
+        return contour
+
+    def predict_region(self, X: Any, alpha: float = 0.1, **options: Any) -> NumericRegion:
+        """Short for ``predict_contour(X, **options).region(alpha)``."""
+        check_alpha(alpha)
+        return self.predict_contour(X, **options).region(alpha)
+
+    def p_values(self, X: Any, y: Any, **options: Any) -> Array:
+        """The raw p-value of each row's outcome."""
+        return np.asarray(self.predict_contour(X, None, **options)(y))

@@ -1,0 +1,143 @@
+"""Full conformal prediction by its definition: one fit for each candidate outcome."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from .._common.arrays import Array, chunks, per_row, positions_by_code
+from .._common.columns import content_order, fingerprints
+from .._common.labels import distinct
+from .._common.parallel import run_all
+from .._common.rows import count_rows, snapshot, stack_rows, take_rows
+from ..imprecise._transducer import Transducer
+from ..nonconformity._base import score_in_sample, summarise
+from ._cross import fit_fold
+from ._folds import Fold
+from ._grid import REFINEMENT_FITS, Grid, check_grid, default_offsets
+from ._held_out import best_labels
+from ._peers import Peers
+from ._ties import at_least
+
+
+def seeded(score: Any, seed: int) -> Any:
+    """A copy whose unseeded learners are seeded, so that every candidate meets the same algorithm."""
+    score = clone(score)
+    try:
+        params = score.get_params()
+    except AttributeError:  # a user's score that does not store its arguments
+        return score
+    unset = [
+        name for name, value in params.items() if name.endswith("random_state") and value is None
+    ]
+    return score.set_params(**dict.fromkeys(unset, seed)) if unset else score
+
+
+@dataclass(frozen=True)
+class Refit:
+    score: Any
+    X: Any
+    y: Array
+    labels: bool
+    leave_one_out: bool
+    fit_params: dict[str, Any]
+    n_jobs: int | None
+    max_fits: float
+    grid: Any
+
+    @cached_property
+    def trained(self) -> Any:
+        score, order = clone(self.score), content_order(fingerprints(self.X), self.y)
+        score.fit(take_rows(self.X, order), self.y[order], **self.fit_params)
+        return score
+
+    def predict(self, X: Any) -> Array:
+        if self.labels:
+            return best_labels(self.trained, X, distinct(self.y))
+        return summarise(self.trained, X).best()
+
+    def interpolates(self) -> bool:
+        """Whether the learner reproduces even shuffled outcomes, with one and the same score."""
+        self.trained  # noqa: B018 - a learner that cannot be trained should fail in fit
+        if self.leave_one_out or len(distinct(self.y)) < 2:
+            return False
+        score, y = clone(self.score), np.random.default_rng(0).permutation(self.y)
+        scores = np.real(score_in_sample(score, self.X, y, **self.fit_params))
+        if self.labels:
+            hit = best_labels(score, self.X, distinct(y)) == y
+            return bool(np.mean(hit & (scores <= scores.min() + 1e-9)) > 0.95)
+        noise = 1e-9 * np.ptp(y)
+        hit = np.abs(summarise(score, self.X).best() - y) <= noise
+        return bool(np.mean(hit & (scores <= scores.min() + noise)) > 0.95)
+
+    def p_values(self, X: Any, peers: Peers) -> Array:
+        labels, rows = distinct(self.y), count_rows(X)
+        self.refuse_if_long(rows * len(labels))
+        strata = np.broadcast_to(peers.new, (rows, len(labels))).ravel()
+        found = self._evaluate(
+            X, peers.train, np.arange(rows).repeat(len(labels)), np.tile(labels, rows), strata
+        )
+        return found.reshape(rows, len(labels))
+
+    def transducer(self, X: Any, peers: Peers) -> Transducer:
+        offsets = default_offsets(self.y) if self.grid is None else np.zeros(1)
+        fixed = np.empty(0) if self.grid is None else check_grid(self.grid)
+        self.refuse_if_long(count_rows(X) * (len(offsets) + len(fixed) + REFINEMENT_FITS))
+        points = np.hstack([self.predict(X)[:, None] + offsets, np.tile(fixed, (count_rows(X), 1))])
+        return Grid.searched(partial(self.at, snapshot(X), peers), np.sort(points, axis=1))
+
+    def at(self, X: Any, peers: Peers, rows: Array, outcomes: Array) -> Array:
+        """The p-value of each outcome for its row of X."""
+        self.refuse_if_long(len(rows))
+        strata = np.broadcast_to(per_row(peers.new, rows), len(rows))
+        return self._evaluate(X, peers.train, rows, outcomes, strata)
+
+    def refuse_if_long(self, candidates: int) -> None:
+        fits = candidates * (len(self.y) + 1 if self.leave_one_out else 1)
+        if fits > self.max_fits:
+            raise ValueError(
+                f"this needs {fits:,} fits, over max_fits={self.max_fits:,}. Use a score with an "
+                'exact engine (method="exact" says what is missing), a cross or inductive '
+                "predictor, fewer rows, or a larger max_fits"
+            )
+
+    def _evaluate(
+        self, X: Any, train_strata: Any, rows: Array, outcomes: Array, strata: Array
+    ) -> Array:
+        cases = [
+            cells[part]
+            for _, cells in positions_by_code(rows)
+            for part in chunks(len(cells), 1, 16)
+        ]
+        jobs = [(take_rows(X, rows[cells[:1]]), outcomes[cells], strata[cells]) for cells in cases]
+        values = np.empty(len(rows))
+        results = run_all(partial(self._rank, train_strata), jobs, self.n_jobs, "Refitting")
+        for cells, found in zip(cases, results, strict=True):
+            values[cells] = found
+        return values
+
+    def _rank(self, train_strata: Any, job: tuple[Any, Array, Array]) -> list[float]:
+        row, outcomes, strata = job
+        X = stack_rows(self.X, row)
+        keys, values = fingerprints(X), []
+        for k, stratum in enumerate(strata):
+            y = np.concatenate([self.y, outcomes[[k]]])
+            # No learner can tell from this order which row is the candidate.
+            order = content_order(keys, y)
+            scores = self._scores(take_rows(X, order), y[order])[np.argsort(order)]
+            peers = scores[:-1][np.broadcast_to(train_strata == stratum, len(self.y))]
+            noise = 1e-13 * np.median(np.abs(scores.real[np.isfinite(scores)]).tolist() or 0.0)
+            values.append(
+                (1 + np.count_nonzero(at_least(peers, scores[-1], noise))) / (len(peers) + 1)
+            )
+        return values
+
+    def _scores(self, X: Any, y: Array) -> Array:
+        if not self.leave_one_out:
+            return score_in_sample(clone(self.score), X, y, **self.fit_params)
+        folds = (Fold(np.array([row]), len(y)) for row in range(len(y)))
+        return np.concatenate(
+            [fit_fold(self.score, X, y, self.labels, self.fit_params, fold)[1] for fold in folds]
+        )

@@ -1,0 +1,66 @@
+"""Kernel ridge regression."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import linalg
+from sklearn.metrics.pairwise import pairwise_kernels
+
+from ..._common.arrays import Array, chunks
+from ...imprecise._transducer import Recomputed, Transducer
+from .._peers import Peers
+from ._affine import Counted, affine_contour, rounding_noise, smoother_terms
+from ._engine import Engine, NoEngineError
+
+# The one engine that holds an n × n matrix: 1.8 GB at the limit.
+ROW_LIMIT = 15_000
+
+
+class KernelRidgeEngine(Engine):
+    name = "kernel ridge"
+
+    def __init__(self, settings: Any, features: Any, y: Array, leave_one_out: bool) -> None:
+        super().__init__(settings, features, y, leave_one_out)
+        self.penalty = float(np.ravel(settings.alpha)[0])
+        if self.penalty <= 0 or settings.kernel == "precomputed":
+            raise NoEngineError("KernelRidge needs alpha > 0, and a kernel that is not precomputed")
+        if len(y) > ROW_LIMIT:
+            raise ValueError(
+                f"kernel ridge holds an n × n matrix and is limited to {ROW_LIMIT:,} rows, not "
+                f"{len(y):,}; use Ridge after Nystroem, or an inductive predictor"
+            )
+        gram = self._kernel(features, None)
+        gram[np.diag_indices_from(gram)] += self.penalty
+        self.inverse = linalg.inv(gram, overwrite_a=True)
+        self.weights = self.inverse @ y
+
+    def predict(self, features: Any) -> Array:
+        if not features.shape[0]:
+            return np.empty(0)
+        parts = chunks(features.shape[0], len(self.y), 1 << 22)
+        return np.concatenate(
+            [self._kernel(features[part], self.features) @ self.weights for part in parts]
+        )
+
+    def transducer(self, features: Any, peers: Peers) -> Transducer:
+        build = partial(self._contours, features.copy(), peers)
+        return Recomputed(build, np.arange(features.shape[0]), 256, reaches_one=True)
+
+    def _contours(self, features: Any, peers: Peers, rows: Array) -> Counted:
+        cross = self._kernel(features[rows], self.features)
+        c = cross @ self.inverse
+        h = (
+            np.diag(self._kernel(features[rows], None)) - np.einsum("ij,ij->i", cross, c)
+        ) / self.penalty
+        slack = self.penalty * np.diag(self.inverse) if self.leave_one_out else None
+        a, b = smoother_terms(self.penalty * self.weights, slack, c, h)
+        return affine_contour(a, b, cross @ self.weights, rounding_noise(self.y), peers.take(rows))
+
+    def _kernel(self, left: Any, right: Any) -> Array:
+        learner = self.settings
+        params = {"gamma": learner.gamma, "degree": learner.degree, "coef0": learner.coef0}
+        params = (learner.kernel_params or {}) if callable(learner.kernel) else params
+        return np.asarray(
+            pairwise_kernels(left, right, learner.kernel, filter_params=True, **params)
+        )

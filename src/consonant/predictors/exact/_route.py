@@ -1,0 +1,84 @@
+"""An engine behind its preprocessing."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..._common.arrays import Array
+from ..._common.messages import progress
+from ..._common.rows import count_rows, snapshot, stack_rows, take_rows
+from ...imprecise._transducer import Recomputed, Transducer
+from .._peers import Peers
+from ._engine import Engine
+from ._preprocessing import Preprocessing
+
+
+@dataclass(frozen=True)
+class Exact:
+    engine: Engine
+    preprocessing: Preprocessing
+    X: Any
+
+    @property
+    def y(self) -> Array:
+        return self.engine.y
+
+    def interpolates(self) -> bool:
+        return self.engine.interpolates()
+
+    def predict(self, X: Any) -> Array:
+        return self.engine.predict(self._features(X))
+
+    def p_values(self, X: Any, peers: Peers) -> Array:
+        unchanged = self.preprocessing.unchanged_by(X)
+        plain, rest = np.flatnonzero(unchanged), np.flatnonzero(~unchanged)
+        found = self.engine.p_values(
+            self._features(take_rows(X, plain) if len(rest) else X), peers.take(plain)
+        )
+        values = np.empty((len(unchanged), found.shape[1]))
+        values[plain] = found
+        for row in progress(rest[:, None], len(rest), "Computing contours"):
+            engine, features = self._with_row(take_rows(X, row))
+            values[row] = engine.p_values(features, peers.take(row))
+        return values
+
+    def transducer(self, X: Any, peers: Peers) -> Transducer:
+        if self.preprocessing.unchanged_by(X).all():
+            return self.engine.transducer(self._features(X), peers)
+        build = partial(self._one_contour, snapshot(X), peers)
+        return Recomputed(build, np.arange(count_rows(X)), 1, reaches_one=True)
+
+    def check_rows(self, X: Any) -> None:
+        """Fail now on rows that `extended` would fail on later."""
+        if self.preprocessing.unchanged_by(X).all():
+            self._features(X)
+        else:
+            self.preprocessing.with_row(self.X, X)
+
+    def extended(self, X: Any, y: Array) -> "Exact":
+        every_X = stack_rows(self.X, X)
+        if self.preprocessing.unchanged_by(X).all():
+            grown = self.preprocessing.grown(every_X)
+            features = grown.transform(X, self.engine.features.shape[1])
+            return Exact(self.engine.extended(features, y), grown, every_X)
+        every_y = np.concatenate([self.y, y])
+        preprocessing, features = Preprocessing.of(self.preprocessing.template, every_X, every_y)
+        return Exact(self.engine.rebuilt(features, every_y), preprocessing, every_X)
+
+    def _features(self, X: Any) -> Any:
+        return self.preprocessing.transform(X, self.engine.features.shape[1])
+
+    def _with_row(self, row: Any) -> tuple[Engine, Any]:
+        if self.preprocessing.unchanged_by(row).all():
+            return self.engine, self._features(row)
+        old, new = self.preprocessing.with_row(self.X, row)
+        same = (
+            old.shape == self.engine.features.shape and abs(old - self.engine.features).max() == 0
+        )
+        return self.engine if same else self.engine.rebuilt(old, self.y), new
+
+    def _one_contour(self, X: Any, peers: Peers, row: Array) -> Transducer:
+        engine, features = self._with_row(take_rows(X, row))
+        return engine.transducer(features, peers.take(row))

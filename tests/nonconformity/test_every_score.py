@@ -1,0 +1,120 @@
+"""Laws that every score obeys."""
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+
+import consonant as cn
+from tests.catalogue import FOR_LABELS, FOR_NUMBERS, Lopsided, NearestMean
+from tests.helpers import assert_consistent, assert_valid, classification, few_rows, regression
+
+pytestmark = few_rows
+CASES = [(name, score, True) for name, score in {**FOR_LABELS, "own": NearestMean()}.items()]
+CASES += [(name, score, False) for name, score in {**FOR_NUMBERS, "own": Lopsided()}.items()]
+IDS = [f"{name}-{'labels' if labels else 'numbers'}" for name, _, labels in CASES]
+every_score = pytest.mark.parametrize(("name", "score", "labels"), CASES, ids=IDS)
+for_numbers = pytest.mark.parametrize(
+    "score", [*FOR_NUMBERS.values(), Lopsided()], ids=[*FOR_NUMBERS, "own"]
+)
+
+
+def data(labels, n, shape="plain"):
+    X, y = classification(n, labels=2) if labels else regression(n)
+    if shape == "repeated":
+        X, y = X.round(), y.round()
+        X[1::3], y[1::3] = X[0], y[0]
+    return X, {"constant": 0 * y + 1, "negative": y - 50}.get(shape, y)
+
+
+def fitted(score, X, y):
+    score = clone(score)
+    score.fit(X, y)
+    return score
+
+
+def own_p_value(model, X, y):
+    contour = model.predict_contour(X, None)
+    return contour(y)[0]
+
+
+@every_score
+@pytest.mark.parametrize("shape", ["plain", "repeated", "constant", "negative"])
+def test_inductive_coverage_is_exact(name, score, labels, shape):
+    X, y = data(labels, 42, shape)
+    model = (cn.InductiveClassifier if labels else cn.InductiveRegressor)(
+        fitted(score, X[:30], y[:30])
+    )
+    X, y = X[30:], y[30:]
+    found = [
+        own_p_value(model.calibrate(np.delete(X, i, 0), np.delete(y, i)), X[[i]], y[[i]])
+        for i in range(12)
+    ]
+    assert_valid(found)
+    if shape == "plain" and len(set(model.nonconformity_.nonconformity(X, y))) == 12:
+        np.testing.assert_allclose(np.sort(found), np.arange(1, 13) / 12)
+
+
+@every_score
+def test_transductive_coverage_is_exact(name, score, labels):
+    X, y = data(labels, 8)
+    y = np.arange(8) % 2 if labels else y
+    found = []
+    for i in range(8):
+        model = (cn.TransductiveClassifier if labels else cn.TransductiveRegressor)(
+            score, random_state=0
+        )
+        model.fit(np.delete(X, i, 0), np.delete(y, i))
+        found.append(
+            model.p_values(X[[i]])[0, y[i]] if labels else model.p_values(X[[i]], y[[i]])[0]
+        )
+    assert_valid(found)
+
+
+@every_score
+def test_cross_coverage(name, score, labels):
+    X, y = data(labels, 300)
+    model = (cn.CrossClassifier if labels else cn.CrossRegressor)(score, 2, random_state=0).fit(
+        X[:150], y[:150]
+    )
+    error = np.sqrt(0.2 * 0.8 * 2 / 150)
+    assert model.predict_region(X[150:], 0.2).contains(y[150:]).mean() >= 0.8 - 2.5 * error
+
+
+@every_score
+@pytest.mark.parametrize("shape", ["plain", "repeated"])
+def test_row_order_changes_nothing(name, score, labels, shape):
+    X, y = data(labels, 45, shape)
+    order = np.random.default_rng(0).permutation(30)
+    first, second = (
+        fitted(score, X[rows], y[rows]).nonconformity(X[30:], y[30:])
+        for rows in (np.arange(30), order)
+    )
+    np.testing.assert_allclose(first, second, rtol=1e-5, atol=1e-9)
+
+
+@for_numbers
+def test_the_ends_score_nc(score):
+    X, y = regression(60)
+    score = fitted(score, X[:40], y[:40])
+    bound = np.real(score.nonconformity(X[40:], y[40:]))
+    for end in score.predict(X[40:], bound + 0.1):
+        np.testing.assert_allclose(np.real(score.nonconformity(X[40:], end)), bound + 0.1)
+
+
+@for_numbers
+@pytest.mark.parametrize("consonance", ["lift", "scale", None])
+def test_regions_values_and_events_agree(score, consonance):
+    X, y = regression(43)
+    for model in (
+        cn.InductiveRegressor(score, random_state=0),
+        cn.CrossRegressor(score, 2, random_state=0),
+    ):
+        assert_consistent(
+            model.fit(X[:40], y[:40]).predict_contour(X[40:], consonance), (0.2, 0.97)
+        )
+
+
+def test_a_users_score_predicts_its_best_scoring_outcome():
+    X, y = regression(60)
+    model = cn.InductiveRegressor(Lopsided(), random_state=0).fit(X, y)
+    np.testing.assert_allclose(model.predict(X), model.nonconformity_.line.predict(X), atol=1e-12)
