@@ -67,6 +67,7 @@ FOR_NUMBERS = {
     "AbsErrorKNN": nc.AbsErrorKNN(k=4, average=True, variance=True),
     "AvgErrorKNN": nc.AvgErrorKNN(k=4),
     "CQR": nc.CQR(QuantileRegressor(alpha=0.01)),
+    "ScaledError": nc.ScaledError(Ridge()),
     "MeanDistance": nc.MeanDistance(),
     "TieBreak": nc.TieBreak(nc.AbsErrorKNN(k=1), nc.AbsError(Ridge())),
     "Best": cn.Best([nc.AbsErrorKNN(k=3), Ridge()], cv=2),

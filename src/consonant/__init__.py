@@ -67,7 +67,7 @@ _HOMES = ("_common.messages", "imprecise", "predictors", "evaluation", "storage"
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("bayes", "cluster", "nonconformity", *_HOMES):
+    if name in ("bayes", "nonconformity", *_HOMES):
         return importlib.import_module(f"{__name__}.{name}")
     if name in __all__:
         for home in _HOMES:

@@ -1,5 +1,6 @@
 """Labels and categories: any hashable values, matched by equality and never by position."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ def is_missing(value: Any) -> bool:
 
 
 def missing(values: Array) -> Array:
+    if values.dtype.kind == "O" and set(map(type, values)) <= {str, float, type(None)}:
+        return np.asarray((values != values) | np.equal(values, np.array(None)))
     if values.dtype.kind == "O":
         return np.fromiter(map(is_missing, values), dtype=bool, count=len(values))
     return np.asarray(values != values)
@@ -43,8 +46,8 @@ def positions(labels: Array, values: Any) -> Array:
     values = as_labels(values)
     index = {label: position for position, label in enumerate(labels.tolist())}
     if values.dtype.kind == "O":
-        found = [index.get(value, -1) for value in values.flat]
-        return np.array(found, dtype=np.intp).reshape(values.shape)
+        found = map(index.get, values.ravel().tolist(), repeat(-1))
+        return np.fromiter(found, np.intp, values.size).reshape(values.shape)
     seen, inverse = np.unique(values, return_inverse=True)
     lookup = np.array([index.get(value, -1) for value in seen.tolist()], dtype=np.intp)
     return np.asarray(lookup[inverse]).reshape(values.shape)

@@ -23,6 +23,17 @@ def column_names(X: Any) -> list[Any] | None:
     return None if frame is None else list(frame.columns)
 
 
+def column_kinds(X: Any) -> list[str] | None:
+    """For each column of a frame: "number", "date" or "text"."""
+    frame = as_frame(X)
+    if frame is None:
+        return None
+    return [
+        "number" if kind.is_numeric() else "date" if kind.is_temporal() else "text"
+        for kind in frame.schema.dtypes()
+    ]
+
+
 def select_columns(X: Any, names: list[Any]) -> Any:
     return X[names] if hasattr(X, "iloc") else as_frame(X).select(names).to_native()
 

@@ -4,6 +4,7 @@ from ._capacity import Capacity
 from ._contour import Contour
 from ._decision import Decision
 from ._events import Event, above, below, between
+from ._hull import CredalHull
 from ._label_contour import LabelContour
 from ._label_credal_set import LabelCredalSet
 from ._numeric_contour import NumericContour
@@ -13,6 +14,7 @@ from ._regions import IntegerRegion, LabelRegion, NumericRegion, Region
 __all__ = [
     "Capacity",
     "Contour",
+    "CredalHull",
     "Decision",
     "Event",
     "IntegerRegion",

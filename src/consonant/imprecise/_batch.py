@@ -91,3 +91,9 @@ def frame(*args: Any, **kwargs: Any) -> Any:
     import pandas as pd
 
     return pd.DataFrame(*args, **kwargs)
+
+
+def stacked(frames: Any, **options: Any) -> Any:
+    import pandas as pd
+
+    return pd.concat(frames, **options)

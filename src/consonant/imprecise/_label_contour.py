@@ -79,6 +79,7 @@ class LabelContour(Contour):
         *,
         consonance: Consonance = None,
         _floor: Floor | None = None,
+        _empirical: Array | None = None,
     ) -> None:
         check_consonance(consonance)
         self._labels = frozen(as_labels(labels).copy())
@@ -86,7 +87,7 @@ class LabelContour(Contour):
         self._raw = (
             values if isinstance(values, LabelTransducer) else _checked(values, self._labels)
         )
-        self._consonance, self._floor = consonance, _floor or Floor()
+        self._consonance, self._floor, self._empirical = consonance, _floor or Floor(), _empirical
 
     @property
     def labels(self) -> Array:

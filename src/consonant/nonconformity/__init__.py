@@ -17,19 +17,21 @@ from ._local_models import LOOClassNC, LOORegrNC
 from ._model_based import ClassModelNC, RegrModelNC
 from ._neighbours import ClassNearestNeighboursNC, NearestNeighbours, RegrNearestNeighboursNC
 from ._probability import InverseProbability, ProbabilityMargin
+from ._scaled_error import ScaledError
 from ._summaries import Band
 from ._svm_distance import SVMDistance
 from ._tie_break import TieBreak
 
 __all__ = [
     "APS",
+    "CQR",
+    "RAPS",
     "AbsError",
     "AbsErrorKNN",
     "AbsErrorNormalized",
     "AbsErrorRF",
     "AvgErrorKNN",
     "Band",
-    "CQR",
     "ClassModelNC",
     "ClassNC",
     "ClassNearestNeighboursNC",
@@ -44,11 +46,11 @@ __all__ = [
     "MeanDistance",
     "NearestNeighbours",
     "ProbabilityMargin",
-    "RAPS",
     "RegrModelNC",
     "RegrNC",
     "RegrNearestNeighboursNC",
     "SVMDistance",
+    "ScaledError",
     "Score",
     "TableEncoder",
     "TieBreak",

@@ -15,6 +15,9 @@ def tree_spread(forest: Any, X: Any) -> tuple[Array, Array]:
     """The mean and the population standard deviation of the trees' predictions."""
     if isinstance(forest, Pipeline):
         return tree_spread(forest[-1], forest[:-1].transform(X) if len(forest) > 1 else X)
+    if hasattr(forest, "predict_per_tree"):
+        table = forest.predict_per_tree(X)
+        return table.mean(axis=1), table.std(axis=1)
     trees = getattr(forest, "estimators_", None)
     if not isinstance(trees, list):
         raise TypeError(

@@ -1,10 +1,9 @@
 """Training and calling the user's learners."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
@@ -12,6 +11,17 @@ from sklearn.utils.validation import check_is_fitted
 from .._common.arrays import Array
 from .._common.labels import as_labels, distinct, listed
 from .._common.rows import column_names, count_rows
+
+
+class OneLabel(BaseEstimator):  # type: ignore[misc]
+    """What any classifier should learn from rows that all have one label."""
+
+    def fit(self, X: Any, y: Array) -> Self:
+        self.classes_ = y[:1]
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        return np.ones((count_rows(X), 1))
 
 
 def is_precomputed(learner: Any) -> bool:
@@ -37,7 +47,7 @@ def train(learner: Any, X: Any, y: Array, **fit_params: Any) -> Any:
 def train_classifier(learner: Any, X: Any, y: Array, **fit_params: Any) -> Any:
     """As `train`, and rows of one label, which many learners refuse, predict that label."""
     if hasattr(learner, "fit") and not isinstance(learner, FrozenEstimator) and (y == y[0]).all():
-        return DummyClassifier().fit(np.zeros(len(y)), y)
+        return OneLabel().fit(X, y)
     return train(learner, X, y, **fit_params)
 
 

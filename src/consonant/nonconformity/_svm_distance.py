@@ -6,6 +6,7 @@ import numpy as np
 
 from .._common.arrays import Array
 from .._common.labels import as_labels, distinct, listed, positions
+from .._common.rows import count_rows
 from ._learners import is_precomputed, model_output
 from ._model_based import ClassModelNC
 
@@ -43,7 +44,7 @@ class SVMDistance(ClassModelNC):
         _require_two(distinct(classes, labels))
         side = positions(classes, labels)
         if len(classes) == 1:
-            return np.tile(np.where(side == 0, 0.0, np.inf), (np.shape(X)[0], 1))
+            return np.tile(np.where(side == 0, 0.0, np.inf), (count_rows(X), 1))
         if not (is_precomputed(self.model) or hasattr(self.model, "decision_function")):
             raise TypeError(f"SVMDistance needs decision_function, which {self.model!r} lacks")
         decision = model_output(
@@ -53,7 +54,7 @@ class SVMDistance(ClassModelNC):
         return np.where(margin > 0, 1 / (1 + np.abs(margin)), 1 + np.abs(margin))
 
     def predict_labels(self, X: Any, labels: Array) -> Array:
-        if is_precomputed(self.model):
+        if not hasattr(self.model, "predict"):
             return np.asarray(labels[self.label_scores(X, labels).argmin(axis=1)])
         return super().predict_labels(X, labels)
 

@@ -12,10 +12,13 @@ from sklearn.utils import get_tags
 from .._common.arrays import Array
 from .._common.labels import distinct, listed, positions
 from .._common.messages import warn
-from .._common.rows import column_names, count_rows, indexable, select_columns
+from .._common.rows import column_kinds, column_names, count_rows, indexable, select_columns
 from ..imprecise import LabelContour, LabelRegion, NumericContour, NumericRegion
+from ..imprecise._batch import frame
 from ..imprecise._levels import Consonance, check_alpha, check_consonance
 from ..nonconformity import AbsError, ClassNC, InverseProbability, RegrNC, Score
+from ._answers import answer_columns, check_levels
+from ._dask import is_dask, lazy_answers
 from ._inputs import categories_of, check_outcomes
 
 
@@ -46,6 +49,24 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         """The point prediction."""
         return self._predict(self._model_input(self._new_rows(X)))
 
+    def predict_frame(self, X: Any, alpha: Any = 0.1, event: Any = None, **options: Any) -> Any:
+        """The command line's table, as a pandas frame; for a Dask frame, as a lazy one.
+
+        Its columns are ``prediction``; ``low_90`` and ``high_90``, or ``set_90``, for each level in
+        `alpha`; and for an `event`, ``lower_probability`` and ``upper_probability``. `options` go
+        to `predict_contour`.
+        """
+        if is_dask(X):
+            return lazy_answers(self, X, alpha, event, options)
+        contour = self.predict_contour(X, **options)
+        regions = {level: contour.region(level) for level in check_levels(alpha)}
+        columns = answer_columns(contour, self._point_prediction(X, contour), regions, event)
+        return frame(columns, index=X.index if hasattr(X, "iloc") else None)
+
+    def _point_prediction(self, X: Any, contour: Any) -> Array:
+        """`predict`, without running the model again where the contour knows the answer."""
+        return self.predict(X) if self._labels else np.asarray(contour._best)
+
     def _predict(self, X: Any) -> Array:
         raise NotImplementedError
 
@@ -75,6 +96,10 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
 
     def _training_rows(self, X: Any, y: Any, by: Any, reset: bool = True) -> tuple[Any, Array, Any]:
         """X for the score, y, and each row's category code."""
+        if is_dask(X):
+            raise TypeError(
+                "fit needs rows in memory: fit on a sample, and calibrate on the Dask frame"
+            )
         X = indexable(X)
         y = check_outcomes(y, count_rows(X), self._labels)
         if not len(y):
@@ -82,31 +107,41 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         if reset:
             self._remember_columns(X)
         X = self._aligned(X)
-        categories = categories_of(self.mondrian, X, by, len(y))
+        return (
+            self._model_input(X),
+            y,
+            self._learn_categories(categories_of(self.mondrian, X, by, len(y))),
+        )
+
+    def _learn_categories(self, categories: Array | None) -> Any:
         if self.mondrian is True and not self._labels and categories is None:
             raise ValueError(
                 "mondrian=True calibrates by label, and numbers have none: "
                 "give a column name, a function of X, or by="
             )
         self.categories_ = None if categories is None else distinct(categories)
-        codes = 0 if self.categories_ is None else positions(self.categories_, categories)
-        return self._model_input(X), y, codes
+        return 0 if self.categories_ is None else positions(self.categories_, categories)
 
     def _remember_columns(self, X: Any) -> None:
         for name in ("n_features_in_", "feature_names_in_"):
             vars(self).pop(name, None)
-        self.columns_ = column_names(X)
+        self.columns_, self.column_kinds_ = column_names(X), column_kinds(X)
         if len(getattr(X, "shape", ())) == 2:
             self.n_features_in_ = X.shape[1]
         if self.columns_ and all(isinstance(name, str) for name in self.columns_):
             self.feature_names_in_ = np.array(self.columns_, dtype=object)
 
     def _new_rows(self, X: Any) -> Any:
+        self._require_fitted()
+        if is_dask(X):
+            raise TypeError("for a Dask frame use predict_frame(X), which stays lazy")
+        return self._aligned(indexable(X))
+
+    def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(
                 f"this {type(self).__name__} is not fitted: call {self._first_call} first"
             )
-        return self._aligned(indexable(X))
 
     def _aligned(self, X: Any) -> Any:
         """X with the columns of the training rows, in their order."""

@@ -14,6 +14,7 @@ from ..imprecise._levels import Consonance
 from ..nonconformity._base import score_labels, summarise
 from ._base import Classifier, Predictor, Regressor
 from ._beta_band import check_delta
+from ._dask import first_rows, is_dask, labels_of, score_partitions
 from ._folds import random_source
 from ._held_out import best_labels, held_out_scores
 from ._inputs import check_weights, group_codes, warn_if_few_count
@@ -82,6 +83,8 @@ class Inductive(Predictor):
     ) -> Self:
         """Calibrate a trained score or model on rows that it has not seen, replacing any earlier rows.
 
+        X may be a Dask frame, with y and the rest as Dask series. The result is the same.
+
         Parameters
         ----------
         groups : array, optional
@@ -98,6 +101,9 @@ class Inductive(Predictor):
             if not vars(self).get("trained_"):
                 self.nonconformity_ = copy.copy(self._score())
                 self.trained_, self.trained_labels_ = False, None
+            if is_dask(X):
+                self._calibrate_on_cluster(X, y, groups, by, weights, classes)
+                return self
             X, y, category = self._training_rows(X, y, by, reset=not self.trained_)
             weights = None if weights is None else check_weights(weights, len(y))
             self._calibrate(X, y, group_codes(groups, len(y)), category, weights, classes)
@@ -122,6 +128,20 @@ class Inductive(Predictor):
         self._name_classes(X, y, classes)
         self._rank(
             held_out_scores(self.nonconformity_, X, y, self._labels), y, groups, category, weights
+        )
+
+    def _calibrate_on_cluster(
+        self, X: Any, y: Any, groups: Any, by: Any, weights: Any, classes: Any
+    ) -> None:
+        head, outcomes = first_rows(X, y)
+        head, outcomes, _ = self._training_rows(
+            head, outcomes, np.zeros(len(head)), reset=not self.trained_
+        )
+        self._name_classes(head, labels_of(X, y) if self._labels else outcomes, classes)
+        scores, y, groups, categories, weights = score_partitions(self, X, y, groups, by, weights)
+        weights = None if weights is None else check_weights(weights, len(y))
+        self._rank(
+            scores, y, group_codes(groups, len(y)), self._learn_categories(categories), weights
         )
 
     def _name_classes(self, X: Any, y: Array, classes: Any) -> None:
@@ -194,6 +214,9 @@ class InductiveClassifier(Classifier, Inductive):
 
     def _predict(self, X: Any) -> Array:
         return best_labels(self.nonconformity_, X, self.classes_)
+
+    def _point_prediction(self, X: Any, contour: Any) -> Array:
+        return np.asarray(self.classes_[contour._raw.scores.argmin(axis=1)])
 
     def _contour(
         self, X: Any, category: Any, consonance: Consonance, **options: Any

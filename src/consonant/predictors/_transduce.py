@@ -81,8 +81,9 @@ def transduce(
             check_outcomes(y, None, labels=False), nonconformity, grid, floor, consonance
         )
     labels = distinct(y, [] if grid is None else grid)
+    counts = np.bincount(positions(labels, y), minlength=len(labels))
     if type(nonconformity) is InverseFrequency:
-        values = _frequency_contour(np.bincount(positions(labels, y), minlength=len(labels)))
+        values = _frequency_contour(counts)
     else:
         values = _Bag(labels[positions(labels, y)], nonconformity)(labels, labels)
     if delta is not None:
@@ -90,7 +91,9 @@ def transduce(
         events = len(labels) * np.log(2) + np.log1p(-(2.0 ** min(1 - len(labels), -1)))
         margin = np.sqrt(max(events - np.log(check_delta(delta)), 0) / (2 * len(y)))
         values, floor = np.minimum(values + margin, 1), Floor(min(floor.value + margin, 1), None)
-    return LabelContour(values, labels, consonance=consonance, _floor=floor)
+    return LabelContour(
+        values, labels, consonance=consonance, _floor=floor, _empirical=counts / len(y)
+    )
 
 
 def _frequency_contour(counts: Array) -> Array:

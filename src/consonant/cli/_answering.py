@@ -1,0 +1,76 @@
+"""Answers for the pieces of a table of new rows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._common.labels import missing
+from ..predictors._answers import answer_columns, percent
+from ..storage._file import read_model
+from ._notes import notes
+from ._schema import Reader, Schema
+from ._tables import Table
+from ._writers import Piece, distinct_names
+
+
+def load_model(path: Path, trusted: list[str], data: bytes | None = None) -> tuple[Any, Schema]:
+    predictor, schema = read_model(path, trusted, data)
+    return predictor, Schema.of_predictor(predictor) if schema is None else Schema.from_data(schema)
+
+
+def labels_of(predictor: Any) -> list[Any] | None:
+    return predictor.classes_.tolist() if predictor._labels else None
+
+
+@dataclass
+class Answering:
+    predictor: Any
+    reader: Reader
+    levels: list[float]
+    event: Any
+    # By level, how many known outcomes were covered; under None, how many there were.
+    tally: Counter[float | None] = field(default_factory=Counter)
+
+    def contour(self, table: Table) -> tuple[Any, Any]:
+        """With the point predictions."""
+        X = self.reader.features(table)
+        contour = self.predictor.predict_contour(X, by=self.reader.by(table))
+        return contour, self.predictor._point_prediction(X, contour)
+
+    def __call__(self, table: Table) -> Piece:
+        contour, prediction = self.contour(table)
+        regions = {level: contour.region(level) for level in self.levels}
+        answers = answer_columns(contour, prediction, regions, self.event)
+        if (y := self.reader.outcomes(table)) is not None:
+            known = np.flatnonzero(~missing(y))
+            self.tally[None] += len(known)
+            self.tally.update(
+                {
+                    level: int(region[known].contains(y[known]).sum())
+                    for level, region in regions.items()
+                }
+            )
+        return with_answers(table.header, table.columns, answers)
+
+
+def with_answers(header: list[str], columns: list[Any], answers: dict[str, Any]) -> Piece:
+    names = distinct_names([*header, *answers])[len(header) :]
+    if names != list(answers):
+        notes.add(
+            f"the table already has such columns, so the answers are named {', '.join(names)}"
+        )
+    return Piece(
+        [*header, *names],
+        [*columns, *(pd.Series(values, dtype=values.dtype) for values in answers.values())],
+    )
+
+
+def report_coverage(tally: Counter[float | None], levels: list[float]) -> None:
+    for level in levels if tally[None] else []:
+        notes.add(
+            f"observed coverage of the {percent(level)}% regions: {tally[level] / tally[None]:.1%} ({tally[level]:,} of {tally[None]:,} rows)"
+        )

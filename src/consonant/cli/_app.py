@@ -1,0 +1,155 @@
+"""The commands and their help. Each loads its work only when it runs."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+from .. import __version__
+from ._options import Event, Names, Output, Reading, Source, Training
+
+app = App(
+    name="consonant",
+    version=__version__,
+    help="""Predictions from a table, with a promise about how often they miss.
+
+    Example: `consonant predict new.csv --train past.csv --target price`
+    """,
+    suppress_keyboard_interrupt=False,
+)
+app.register_install_completion_command()
+
+_READING, _TRAINING, _OUTPUT = Reading(), Training(), Output()
+
+
+@app.command
+def predict(
+    new: Source,
+    /,
+    *,
+    train: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    model: Path | None = None,
+    trust: Names | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    event: Event = None,
+    training: Training = _TRAINING,
+    output: Output = _OUTPUT,
+    reading: Reading = _READING,
+) -> None:
+    """Give each row of NEW a prediction, and an interval or a set of labels.
+
+    Examples:
+
+    - `consonant predict new.csv --train past.csv --target price --event "> 300000"`
+    - `consonant predict new.xlsx --model price.model --alpha 0.05 --out answers.xlsx`
+    - `consonant predict parts/ --model price.model --workers 4 --out answers/`
+
+    Parameters
+    ----------
+    new
+        A CSV, TSV, Excel or Parquet file, "-" for standard input, or a folder of Parquet files.
+    train
+        The table to learn from.
+    model
+        A file from `consonant fit`, in place of --train.
+    trust
+        A type in the model file that you trust. May be repeated.
+    workers
+        For a folder: the number of local Dask workers.
+    scheduler
+        For a folder: the address of a Dask cluster that is already running.
+    """
+    if (train is None) == (model is None):
+        raise ValueError("give either --train DATA with --target COL, or --model FILE")
+    if model is not None and training != _TRAINING:
+        option = next(
+            name for name, value in vars(training).items() if value != vars(_TRAINING)[name]
+        )
+        raise ValueError(f"--{option} is for training, and a --model is trained already")
+    if new.is_dir() or workers is not None or scheduler is not None:
+        from ._predict_folder import predict_folder
+
+        predict_folder(new, model, trust or [], workers, scheduler, event, output, reading)
+    else:
+        from ._predict import predict_table
+
+        predict_table(new, train, model, trust or [], event, training, output, reading)
+
+
+@app.command
+def fit(
+    data: Source, /, *, out: Path, training: Training = _TRAINING, reading: Reading = _READING
+) -> None:
+    """Learn from DATA, and save the model for `predict --model`.
+
+    Example: `consonant fit past.csv --target price --out price.model`
+
+    Parameters
+    ----------
+    data
+        A CSV, TSV, Excel or Parquet file, or "-" for standard input.
+    out
+        The model file to write.
+    """
+    from ._fit import fit_table
+
+    fit_table(data, out, training, reading)
+
+
+@app.command
+def evaluate(
+    data: Source,
+    /,
+    *,
+    folds: int = 5,
+    training: Training = _TRAINING,
+    output: Output = _OUTPUT,
+    reading: Reading = _READING,
+) -> None:
+    """Measure coverage and region sizes on held-out rows, and test whether row order matters.
+
+    Example: `consonant evaluate past.csv --target price --alpha 0.1 --alpha 0.05`
+
+    Parameters
+    ----------
+    data
+        A CSV, TSV, Excel or Parquet file, or "-" for standard input.
+    folds
+        The number of cross-validation folds.
+    """
+    from ._evaluate import evaluate_table
+
+    evaluate_table(data, folds, training, output, reading)
+
+
+@app.command(name="next")
+def next_value(
+    data: Source,
+    /,
+    *,
+    column: str,
+    task: Literal["classification", "regression"] | None = None,
+    plot: Path | None = None,
+    event: Event = None,
+    output: Output = _OUTPUT,
+    reading: Reading = _READING,
+) -> None:
+    """Say how plausible each next value of a column is, from its past values alone.
+
+    Example: `consonant next readings.csv --column glucose --event "> 7" --plot glucose.png`
+
+    Parameters
+    ----------
+    data
+        A CSV, TSV, Excel or Parquet file, or "-" for standard input.
+    column
+        The column of past values.
+    task
+        Whether they are labels or numbers; inferred by default.
+    plot
+        Draw the contour in a .png, .svg or .pdf file.
+    """
+    from ._next import next_of_column
+
+    next_of_column(data, column, task, plot, event, output, reading)

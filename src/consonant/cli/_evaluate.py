@@ -1,0 +1,78 @@
+"""`consonant evaluate`."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..evaluation import Evaluation
+from ..evaluation._martingale import ALARM
+from ..predictors._answers import check_levels, percent
+from ._dataset import Dataset, read_dataset
+from ._fit import evaluated
+from ._notes import notes
+from ._options import Output, Reading, Training
+from ._report import check_report, write_evaluation_report
+from ._terminal import on_terminal, print_table
+from ._writers import Piece, check_outputs, writer_for
+
+
+def evaluate_table(
+    path: Path, folds: int, training: Training, output: Output, reading: Reading
+) -> None:
+    levels, write = check_levels(output.alpha or 0.1), writer_for(output.out)
+    check_outputs([output.out, output.report], [path])
+    check_report(output.report)
+    data = read_dataset(path, training, reading)
+    if not 2 <= folds <= len(data.y):
+        raise ValueError(f"--folds must lie between 2 and the {len(data.y):,} rows")
+    full = evaluated(data, training, folds, levels, for_report=bool(output.report))
+    result = full.at_levels(levels)
+    notes.add(_verdict(result, data))
+    summary = result.to_frame().reset_index()
+    parts = result.coverage_by().reset_index() if data.labels or data.by is not None else None
+    if on_terminal(output.out):
+        sideways = summary.set_index("alpha").T.rename(columns=lambda level: f"{percent(level)}%")
+        print_table([_piece(sideways.rename_axis("measure").reset_index())])
+        if parts is not None:
+            print()
+            print_table([_piece(parts)])
+    else:
+        # The lines for all rows come first, with no category.
+        write(
+            [
+                _piece(
+                    summary
+                    if parts is None
+                    else pd.concat([summary, parts])[["alpha", "category", *summary.columns[1:]]]
+                )
+            ]
+        )
+    if output.report:
+        write_evaluation_report(output.report, data, training, full, levels)
+
+
+def _piece(table: Any) -> Piece:
+    return Piece(
+        list(table.columns), [column.reset_index(drop=True) for _, column in table.items()]
+    )
+
+
+def _verdict(result: Evaluation, data: Dataset) -> str:
+    tests = result.martingales()
+    alarms = {
+        what: at
+        for what, test in tests.items()
+        if (at := test.alarm(ALARM * len(tests))) is not None
+    }
+    if not alarms:
+        return "row order: no sign that later rows differ from earlier ones"
+    what = min(alarms, key=alarms.__getitem__)
+    row = data.rows[
+        result.rows.sort_values("row").drop_duplicates("unit")["row"].iloc[alarms[what]]
+    ]
+    return (
+        f"warning: the rows do not look exchangeable: by row {row:,} the {what} differ from earlier ones. "
+        "If the file is merely sorted, that does no harm. If it is in time order, things have changed, "
+        "and new rows may be covered less often than promised"
+    )

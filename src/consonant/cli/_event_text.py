@@ -1,0 +1,64 @@
+"""`--event` as people type it."""
+
+import re
+from typing import Any
+
+from .._common.labels import listed
+from ..imprecise import above, below, between
+from ._cells import key, number_readings
+
+
+def parse_event(text: str | None, labels: list[Any] | None, decimal: str | None = None) -> Any:
+    """Labels, or conditions on a number, joined by "|". `labels` is None for a numeric target.
+
+    >>> parse_event("<= 3 | 10..20", None)
+    (~above(3) | between(10, 20))
+    >>> parse_event(r"adelie|a\\|b", ["Adelie", "a|b", "c"])
+    ['Adelie', 'a|b']
+    """
+    if text is None:
+        return None
+    parts = [re.sub(r"\\([\\|])", r"\1", part) for part in re.findall(r"(?:\\.|[^|])+", text)] or [
+        ""
+    ]
+    if labels is not None:
+        known = {key(label): label for label in labels}
+        if all(key(part) in known for part in parts):
+            return [known[key(part)] for part in parts]
+        if any(isinstance(label, str) for label in labels) or not re.search(r"[<>≤≥]|\.\.", text):
+            unknown = next(part for part in parts if key(part) not in known)
+            raise ValueError(
+                f"--event: {unknown.strip()!r} is not one of the labels {listed(labels)}"
+            )
+    event = _condition(parts[0], decimal)
+    for part in parts[1:]:
+        event = event | _condition(part, decimal)
+    return event
+
+
+def _condition(text: str, decimal: str | None) -> Any:
+    text = text.strip().replace("≥", ">=").replace("≤", "<=")
+    if found := re.fullmatch(r"([<>]=?)(.*)", text):
+        bound = _bound(found[2], text, decimal)
+        return {">": above(bound), "<": below(bound), ">=": ~below(bound), "<=": ~above(bound)}[
+            found[1]
+        ]
+    low, dots, high = text.removeprefix("=").partition("..")
+    if high.startswith("."):
+        raise ValueError(f"--event {text!r}: join the two ends by two dots, as in 10..20 or 0..0.5")
+    return between(_bound(low, text, decimal), _bound(high if dots else low, text, decimal))
+
+
+def _bound(text: str, whole: str, decimal: str | None) -> float:
+    readings = number_readings(text)
+    if not readings:
+        raise ValueError(
+            f'--event {whole!r} is not understood; write it like "> 2500", "<= 3" or "10..20"'
+        )
+    if decimal in readings:
+        return readings[decimal]
+    if "," in text and len(set(readings.values())) > 1:
+        raise ValueError(
+            f"--event: {text.strip()!r} could be read in two ways: give --decimal point or --decimal comma"
+        )
+    return next(iter(readings.values()))

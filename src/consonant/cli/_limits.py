@@ -1,0 +1,15 @@
+"""The sizes past which input is refused. docs/command-line.md states them."""
+
+# For a table that is read whole. A CSV or Parquet file of new rows is streamed, and may be any length.
+BYTES = 500_000_000
+CELLS = 100_000_000
+SHEET_CELLS = 30_000_000
+COLUMNS = 10_000
+CELL_CHARACTERS = 100_000
+LINE_CHARACTERS = 10_000_000
+LABELS = 1_000
+
+
+def check(count: int, limit: int, what: str, name: str) -> None:
+    if count > limit:
+        raise ValueError(f"{name} has {count:,} {what}, over the limit of {limit:,}")

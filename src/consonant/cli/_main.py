@@ -1,0 +1,43 @@
+"""Running a command, and turning whatever ends it into an exit code."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from cyclopts import CycloptsError
+
+from ._app import app
+from ._notes import notes, printable
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """0 on success; 2 on bad input, with one line that names the cause."""
+    # Being told to stop should clear away unfinished output, as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with notes.apart() as said:
+            app(argv, print_error=False, exit_on_error=False, result_action="return_value")
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("there is not enough memory for this table; try fewer rows or columns")
+    except (CycloptsError, ValueError, TypeError, ModuleNotFoundError) as error:
+        return _fail(str(error))
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    for note in said:
+        print(printable(note), file=sys.stderr)
+    return 0
+
+
+def _fail(message: str) -> int:
+    print("error:", printable(" ".join(message.split())), file=sys.stderr)
+    return 2

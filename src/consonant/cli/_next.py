@@ -1,0 +1,61 @@
+"""`consonant next`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from .._common.files import written_whole
+from .._common.messages import require
+from ..nonconformity import InverseFrequency, MeanDistance
+from ..predictors import transduce
+from ..predictors._answers import answer_columns, check_levels
+from ._answering import with_answers
+from ._dataset import read_target
+from ._event_text import parse_event
+from ._options import Output, Reading
+from ._report import check_report, write_next_report
+from ._tables import read_table
+from ._terminal import on_terminal, print_bars, print_table
+from ._writers import check_outputs, writer_for
+
+
+def next_of_column(
+    path: Path,
+    column: str,
+    task: str | None,
+    plot: Path | None,
+    event_text: str | None,
+    output: Output,
+    reading: Reading,
+) -> None:
+    levels, write = check_levels(output.alpha or 0.1), writer_for(output.out)
+    check_outputs([output.out, output.report, plot], [path])
+    check_report(output.report)
+    if plot is not None and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"--plot must end in .png, .svg or .pdf, not {plot.name!r}")
+    _, target, y = read_target(read_table(path, [column], reading), column, task, reading, fewest=1)
+    event = parse_event(event_text, target.categories, reading.decimal)
+    if target.categories is None:
+        contour, best = transduce(y, MeanDistance()), y.mean(keepdims=True)
+    else:
+        labels, counts = np.unique(y, return_counts=True)
+        contour, best = transduce(y, InverseFrequency()), labels[[counts.argmax()]]
+    answers = with_answers(
+        [],
+        [],
+        answer_columns(contour, best, {level: contour.region(level) for level in levels}, event),
+    )
+    if plot is not None:
+        require("matplotlib", "plot")
+        from ..plot import picture
+
+        with written_whole(plot) as draft:
+            draft.write_bytes(
+                picture(contour, plot.suffix.lower()[1:], target.name, alpha=levels[0])
+            )
+    if on_terminal(output.out):
+        print_bars(contour, y)
+        write = print_table
+    write([answers])
+    if output.report:
+        write_next_report(output.report, target.name, len(y), contour, answers, levels, event_text)

@@ -1,0 +1,112 @@
+"""The options that commands share. Nothing heavy is imported here, so `--help` is quick."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+Names = Annotated[list[str], Parameter(negative=(), show_default=False, allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group="Reading tables")
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """
+    Parameters
+    ----------
+    sheet
+        The Excel sheet; needed if several hold data.
+    encoding
+        The text encoding, if it is not UTF-8, UTF-16 or Windows-1252.
+    delimiter
+        What separates cells, if it is not found: one character, or "tab".
+    decimal
+        The decimal mark, for numbers such as 1,234 that could be read either way.
+    dates
+        The order in dates such as 03/04/2025: day first, or month first.
+    missing
+        A further spelling of a missing value. May be repeated.
+    text
+        Read this column as text, whatever it looks like. May be repeated.
+    """
+
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    dates: Literal["dmy", "mdy"] | None = None
+    missing: Names = field(default_factory=list)
+    text: Names = field(default_factory=list)
+
+
+@Parameter(name="*", group="Training")
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    """
+    Parameters
+    ----------
+    target
+        The column to predict.
+    task
+        Whether the target holds labels or numbers; inferred by default.
+    drop
+        Leave this column out. May be repeated.
+    keep
+        Use this column even if it seems only to identify rows. May be repeated.
+    group
+        The column of repeated subjects, each of which stays on one side of every split.
+    by
+        Keep the promise within each category of this column, or each label if it is the target.
+    method
+        By default transductive for small tables and inductive for others. Cross has a weaker promise.
+    score
+        The name of a nonconformity score, such as AbsError, ScaledError, APS or KNNDistance.
+    learner
+        The model inside the score.
+    seed
+        Seeds every random choice.
+    """
+
+    target: str | None = None
+    task: Literal["classification", "regression"] | None = None
+    drop: Names = field(default_factory=list)
+    keep: Names = field(default_factory=list)
+    group: str | None = None
+    by: str | None = None
+    method: Literal["inductive", "cross", "transductive"] | None = None
+    score: str | None = None
+    learner: Literal["boosting", "forest", "linear"] | None = None
+    seed: int = 0
+
+
+@Parameter(name="*", group="Answers")
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    """
+    Parameters
+    ----------
+    alpha
+        The share of misses allowed: 0.1, the default, gives 90% regions. May be repeated.
+    out
+        Write a .csv, .tsv, .xlsx, .parquet or .jsonl file in place of standard output.
+    report
+        Also write one HTML page that explains the result.
+    """
+
+    alpha: Annotated[list[float], Parameter(negative=(), show_default=False)] = field(
+        default_factory=list
+    )
+    out: Path | None = None
+    report: Path | None = None
+
+
+Event = Annotated[
+    str | None,
+    Parameter(
+        group="Answers",
+        allow_leading_hyphen=True,
+        help='Add the lower and upper probability of an event: "> 2500", "<= 3", "10..20" or "Adelie|Gentoo".',
+    ),
+]
+Source = Annotated[Path, Parameter(allow_leading_hyphen=True)]

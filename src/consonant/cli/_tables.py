@@ -1,0 +1,248 @@
+"""Tables from files: finding the header, and handing out the rows a piece at a time."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._common.arrays import Array
+from .._common.labels import listed
+from .._common.messages import require
+from . import _limits
+from ._cells import key
+from ._notes import notes
+from ._options import Reading
+from ._sources import excel_rows, text_rows
+
+_PIECE_CELLS = 400_000
+_TITLE_ROWS = 50
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as the file has them: text from CSV, and typed values from Excel and Parquet."""
+
+    name: str
+    header: list[str]
+    columns: list[Any]  # pandas series
+    rows: Array  # as a spreadsheet numbers them
+    semicolons: bool = False
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def has(self, column: str) -> bool:
+        return key(column) in map(key, self.header)
+
+    def position(self, column: str) -> int:
+        """Letter case and stray spaces do not count, unless they tell two columns apart."""
+        found = [k for k, title in enumerate(self.header) if key(title) == key(column)]
+        if len(found) > 1:
+            raise ValueError(
+                f"{self.name} has {len(found)} columns named {column!r}: rename one, "
+                f"or leave them out of training with --drop {column!r}"
+            )
+        if not found:
+            hint = "; if that is several, give --delimiter" * (len(self.header) == 1)
+            raise ValueError(
+                f"{self.name} has no column {column!r}; it has {listed(self.header, 12)}{hint}"
+            )
+        return found[0]
+
+    def column(self, name: str) -> Any:
+        return self.columns[self.position(name)]
+
+    def where(self, keep: Array) -> "Table":
+        columns = [column[keep].reset_index(drop=True) for column in self.columns]
+        return Table(self.name, self.header, columns, self.rows[keep], self.semicolons)
+
+
+def read_table(path: Path, wanted: Collection[str], options: Reading) -> Table:
+    """The whole table. `wanted` are names that its header should hold."""
+    pieces = list(read_pieces(path, wanted, options, whole=True))
+    columns = [
+        pd.concat(parts, ignore_index=True)
+        for parts in zip(*(piece.columns for piece in pieces), strict=True)
+    ]
+    first = pieces[0]
+    return Table(
+        first.name,
+        first.header,
+        columns,
+        np.concatenate([piece.rows for piece in pieces]),
+        first.semicolons,
+    )
+
+
+def read_pieces(
+    path: Path, wanted: Collection[str], options: Reading, whole: bool = False
+) -> Iterator[Table]:
+    """At least one piece, which is empty if the table has only a header."""
+    if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
+        yield from _file_pieces(path, str(path), wanted, options, whole)
+        return
+    # A pipe cannot be read twice, and both the format and the encoding need a look first.
+    name = "standard input" if str(path) == "-" else str(path)
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "table"
+        with (
+            sys.stdin.buffer if str(path) == "-" else path.open("rb") as source,
+            copy.open("wb") as file,
+        ):
+            for block in iter(partial(source.read, 1 << 20), b""):
+                file.write(block)
+                _limits.check(whole * file.tell(), _limits.BYTES, "bytes or more", name)
+        yield from _file_pieces(copy, name, wanted, options, whole)
+
+
+def _file_pieces(
+    path: Path, name: str, wanted: Collection[str], options: Reading, whole: bool
+) -> Iterator[Table]:
+    with path.open("rb") as file:
+        start = file.read(4)
+    is_excel = start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+    _limits.check((whole or is_excel) * path.stat().st_size, _limits.BYTES, "bytes", name)
+    if start == b"PAR1":
+        return parquet_pieces(path, name, whole)
+    rows, delimiter = (
+        (excel_rows(path, name, options), "") if is_excel else text_rows(path, name, options)
+    )
+    return _pieces(rows, name, {key(column) for column in wanted}, delimiter == ";", whole)
+
+
+def parquet_pieces(
+    path: Path, name: str, whole: bool = False, groups: list[int] | None = None
+) -> Iterator[Table]:
+    arrow, parquet, compute = (
+        require(f"pyarrow{part}", "parquet") for part in ("", ".parquet", ".compute")
+    )
+    try:
+        file = parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
+        meta, header = (
+            file.metadata,
+            [title for title in file.schema_arrow.names if not title.startswith("__index_level_")],
+        )
+        _limits.check(len(header), _limits.COLUMNS, "columns", name)
+        if whole:
+            _limits.check(meta.num_rows * len(header), _limits.CELLS, "cells", name)
+            unpacked = sum(meta.row_group(k).total_byte_size for k in range(meta.num_row_groups))
+            _limits.check(unpacked, _limits.BYTES, "bytes unpacked", name)
+        first = 1 + sum(meta.row_group(k).num_rows for k in range(groups[0] if groups else 0))
+        batches = file.iter_batches(
+            max(_PIECE_CELLS // max(len(header), 1), 1), groups, use_threads=False
+        )
+        for batch in batches if meta.num_rows else [file.read()]:
+            cells = [
+                column
+                for title, column in zip(batch.schema.names, batch.columns, strict=True)
+                if title in header
+            ]
+            cells = [
+                c.cast(c.type.value_type) if arrow.types.is_dictionary(c.type) else c for c in cells
+            ]
+            for column in (
+                c
+                for c in cells
+                if arrow.types.is_string(c.type) or arrow.types.is_large_string(c.type)
+            ):
+                longest = compute.max(compute.utf8_length(column)).as_py() or 0
+                _limits.check(longest, _limits.CELL_CHARACTERS, "characters in one cell", name)
+            columns = [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in cells]
+            yield Table(name, header, columns, np.arange(first, first + len(batch)))
+            first += len(batch)
+    except (arrow.ArrowException, OSError) as error:
+        raise ValueError(f"{name} is not a readable Parquet file ({error})") from None
+
+
+def _filled(row: Sequence[Any]) -> list[Any]:
+    return [cell for cell in row if not isinstance(cell, str) or cell.strip()]
+
+
+def _find_header(top: list[list[Any]], wanted: set[str], name: str) -> int:
+    """The first row that is about as full as the fullest, and of those has the most wanted names."""
+    fills = [len(_filled(row)) for row in top]
+    if not any(fills):
+        raise ValueError(f"{name} is empty")
+    merits = [
+        (len(wanted & set(map(key, row))), 2 * fill > max(fills))
+        for row, fill in zip(top, fills, strict=True)
+    ]
+    return merits.index(max(merits))
+
+
+def _pieces(
+    rows: Iterator[list[Any]], name: str, wanted: set[str], semicolons: bool, whole: bool
+) -> Iterator[Table]:
+    top = []
+    for row in islice(rows, _TITLE_ROWS):
+        _limits.check(len(row), _limits.COLUMNS, "columns", name)
+        top.append(row)
+    at = _find_header(top, wanted, name)
+    if skipped := sum(bool(_filled(row)) for row in top[:at]):
+        notes.add(f"{name}: the header is on row {at + 1}; title rows left out above it: {skipped}")
+    titles, rows = top[at], chain(top[at + 1 :], rows)
+    size, first = max(_PIECE_CELLS // len(titles), _TITLE_ROWS), at + 2
+    piece, used = list(islice(rows, size)), None
+    while True:
+        following = list(islice(rows, size))
+        if len(following) < _TITLE_ROWS:  # a footer must not straddle two pieces
+            piece, following = _without_footer(piece + following, len(_filled(titles)), name), []
+        kept = [
+            k for k, row in enumerate(piece) if row != titles and any(cell != "" for cell in row)
+        ]
+        kept = [k for k in kept if _filled(piece[k][:1]) or _filled(piece[k])]
+        numbers, cells = (
+            np.array(kept, dtype=int) + first,
+            _transposed([piece[k] for k in kept], titles),
+        )
+        if used is None:
+            used = [k for k, title in enumerate(titles) if _filled([title]) or _filled(cells[k])]
+        for k in (k for k in range(len(cells)) if k not in used and _filled(cells[k])):
+            row = numbers[next(i for i, cell in enumerate(cells[k]) if _filled([cell]))]
+            raise ValueError(
+                f"{name}, row {row:,} has a cell under no column name; quote cells that hold the "
+                "delimiter, or give --delimiter"
+            )
+        _limits.check(whole * first * len(used), _limits.CELLS, "cells or more", name)
+        columns = [pd.Series(np.fromiter(cells[k], object, len(kept)), dtype=object) for k in used]
+        yield Table(name, [str(titles[k]) for k in used], columns, numbers, semicolons)
+        if not following:
+            return
+        piece, first = following, first + len(piece)
+
+
+def _transposed(rows: list[list[Any]], titles: list[Any]) -> list[Sequence[Any]]:
+    """Rows may stop short, as some programs write them."""
+    return [
+        column[1:]
+        for column in zip_longest(
+            titles, *(row[: _limits.COLUMNS + 1] for row in rows), fillvalue=""
+        )
+    ]
+
+
+def _without_footer(rows: list[list[Any]], width: int, name: str) -> list[list[Any]]:
+    """Drop a closing row of totals, and notes that stand alone after an empty row."""
+    end = len(rows)
+    while width > 2 and end and len(_filled(rows[end - 1])) < 2:
+        end -= 1
+    end = next((k for k in range(end, len(rows)) if not _filled(rows[k])), len(rows))
+    if (
+        end > 1
+        and width > 1
+        and any(_TOTAL.fullmatch(key(cell)) for cell in _filled(rows[end - 1])[:1])
+    ):
+        first_cells = {key(cell) for row in rows[: end - 1] for cell in _filled(row)[:1]}
+        end -= not any(map(_TOTAL.fullmatch, first_cells))
+    if footer := sum(bool(_filled(row)) for row in rows[end:]):
+        notes.add(f"{name}: rows of totals or notes left out at the end: {footer}")
+    return rows[:end]
