@@ -70,7 +70,7 @@ def test_groups_and_categories():
     expected = counted(TREE, folds, X[:200], y[:200], X[200:], y[200:], weights, peers)
     np.testing.assert_allclose(model.p_values(X[200:], y[200:], by=by[200:]), expected)
     assert_consistent(model.predict_contour(X[200:], by=by[200:]))
-    with pytest.raises(ValueError, match="a group .* on both sides"):
+    with pytest.raises(ValueError, match=r"a group .* on both sides"):
         cn.CrossRegressor(TREE, list(KFold(3).split(X[:200]))).fit(X[:200], y[:200], groups)
 
 

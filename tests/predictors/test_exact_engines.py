@@ -25,7 +25,8 @@ TIGHT = {"tol": 1e-13, "max_iter": 200_000}
 
 
 def awkward(n, p, seed):
-    """Heavy tails, a repeated row, and new rows of which one repeats an old one and one is far off."""
+    """Heavy tails, a repeated row, and new rows of which one repeats an old one and one is far
+    off."""
     rng = np.random.default_rng(seed)
     X = rng.standard_t(3, size=(n + 3, p))
     y = X[:, 0] + rng.standard_t(2, size=n + 3)

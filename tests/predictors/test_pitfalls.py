@@ -303,7 +303,10 @@ def test_pickling(tmp_path):
     X, y = classification(90)
     models = [kind(GaussianNB(), mondrian=True, random_state=0).fit(X, y) for kind in CLASSIFIERS]
     (tmp_path / "models").write_bytes(pickle.dumps((models, X[:3])))
-    code = "import pickle; ms, X = pickle.load(open('models', 'rb')); print([m.p_values(X).tolist() for m in ms])"
+    code = (
+        "import pickle; ms, X = pickle.load(open('models', 'rb')); print([m.p_values(X).tolist()"
+        " for m in ms])"
+    )
     printed = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
     )

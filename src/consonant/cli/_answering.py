@@ -72,5 +72,6 @@ def with_answers(header: list[str], columns: list[Any], answers: dict[str, Any])
 def report_coverage(tally: Counter[float | None], levels: list[float]) -> None:
     for level in levels if tally[None] else []:
         notes.add(
-            f"observed coverage of the {percent(level)}% regions: {tally[level] / tally[None]:.1%} ({tally[level]:,} of {tally[None]:,} rows)"
+            f"observed coverage of the {percent(level)}% regions: {tally[level] / tally[None]:.1%}"
+            f" ({tally[level]:,} of {tally[None]:,} rows)"
         )

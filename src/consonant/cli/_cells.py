@@ -27,8 +27,15 @@ MISSING = frozenset(
         "--",
         "–",
         "—",
+        "#n/a",
+        "#na",
+        "#null!",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#num!",
+        "#name?",
     ]
-    + ["#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"]
 )
 # As labels to predict, these are more often meant than missing.
 LABEL_WORDS = frozenset(["none", "nil", "missing"])
@@ -43,13 +50,25 @@ _NUMBER = re.compile(
 )
 _DIGITS = {
     mark: re.compile(
-        rf"(?:\d*|[1-9]\d{{0,2}}(?P<group>[{other}' ])(?:\d{{3}}(?P=group))*\d{{3}}|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}})(?:{point}\d*)?"
+        rf"(?:\d*|[1-9]\d{{0,2}}(?P<group>[{other}'"
+        rf" ])(?:\d{{3}}(?P=group))*\d{{3}}|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}})(?:{point}\d*)?"
     )
     for mark, point, other in (("point", r"\.", ","), ("comma", ",", r"\."))
 }
-_MONTHS = (
-    ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]
-)
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 _TIME = re.compile(
     r"(?:[ t]|, )(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?$"
 )

@@ -133,14 +133,15 @@ class Cells:
             self.fitting_ways(kind),
             self._distinct,
         )
-        chosen = self.options.decimal if kind == "number" else self.options.dates
+        chosen: str | None = self.options.decimal if kind == "number" else self.options.dates
         if chosen is None and len(ways) == 2 and (differ := self.in_doubt(kind)).any():
             pointed = kind == "number" and not any("," in str(cell) for cell in cells[differ])
             chosen = settled or ("point" if pointed and not self.table.semicolons else None)
             if chosen is None:
                 options = " or ".join(f"{_OPTIONS[kind]} {way}" for way in ways)
                 raise ValueError(f"{self._first(differ)} could be read in two ways: give {options}")
-        # An option settles what is in doubt; it does not overrule a column that allows one way only.
+        # An option settles what is in doubt; it does not overrule a column that allows one way
+        # only.
         if chosen not in ways and ways:
             chosen = ways[0]
         chosen = chosen or min(readings, key=lambda way: np.isnan(readings[way])[codes].sum())
@@ -165,7 +166,8 @@ class Cells:
         return sorted({key(text): text for text in rarest_first}.values())
 
     def categories(self, known: dict[str, Any]) -> tuple[Array, int]:
-        """Each cell in the spelling that `known` has for its key, or None; and how many are not known."""
+        """Each cell in the spelling that `known` has for its key, or None; and how many are not
+        known."""
         codes, cells = self._distinct
         keys = [key(cell) for cell in cells]
         unseen = np.array([text not in known for text in keys]) & ~self._gaps
@@ -175,7 +177,10 @@ class Cells:
     def _first(self, marked: Array) -> str:
         codes, cells = self._distinct
         at = marked[codes].argmax()
-        return f"{self.table.name}, row {self.table.rows[at]:,}, column {self.name!r}: {str(cells[codes[at]])[:40]!r}"
+        return (
+            f"{self.table.name}, row {self.table.rows[at]:,}, column {self.name!r}:"
+            f" {str(cells[codes[at]])[:40]!r}"
+        )
 
 
 def settled_way(columns: list[Cells], kind: str) -> str | None:

@@ -62,7 +62,8 @@ def read_dataset(path: Path, training: Training, reading: Reading) -> Dataset:
         name for name in schema.names if gives_away(X[name].to_numpy(), y, target.kind == "text")
     ):
         notes.add(
-            f"warning: {name!r} gives {target.name!r} away; if it is not known beforehand, use --drop {name!r}"
+            f"warning: {name!r} gives {target.name!r} away; if it is not known beforehand, use"
+            f" --drop {name!r}"
         )
     groups = None if training.group is None else _groups(table, training.group, reading)
     return Dataset(
@@ -109,14 +110,16 @@ def read_target(
     labels = target.categories or []
     if len(labels) >= 10 and len(labels) >= MOSTLY * len(table):
         raise ValueError(
-            f"nearly every {name!r} is different ({len(labels):,} in {len(table):,} rows), so these are not labels to predict"
+            f"nearly every {name!r} is different ({len(labels):,} in {len(table):,} rows), so these"
+            " are not labels to predict"
         )
     _limits.check(len(labels), _limits.LABELS, "labels", repr(name))
     if whole and all(re.fullmatch(r"-?\d{1,15}", key(label)) for label in labels):
         target = replace(target, categories=sorted({int(key(label)) for label in labels}))
     hint = "; --task regression makes it a number" * (kind == "number" and task is None)
     notes.add(
-        f"{name!r} is predicted as a label (classification: {listed(target.categories)}), from {len(table):,} rows{hint}"
+        f"{name!r} is predicted as a label (classification: {listed(target.categories)}), from"
+        f" {len(table):,} rows{hint}"
     )
     y = target.read(cells, {})
     return table, target, y if isinstance(y[0], str) else y.astype(int)

@@ -72,7 +72,7 @@ def _verdict(result: Evaluation, data: Dataset) -> str:
         result.rows.sort_values("row").drop_duplicates("unit")["row"].iloc[alarms[what]]
     ]
     return (
-        f"warning: the rows do not look exchangeable: by row {row:,} the {what} differ from earlier ones. "
-        "If the file is merely sorted, that does no harm. If it is in time order, things have changed, "
-        "and new rows may be covered less often than promised"
+        f"warning: the rows do not look exchangeable: by row {row:,} the {what} differ from earlier"
+        " ones. If the file is merely sorted, that does no harm. If it is in time order, things"
+        " have changed, and new rows may be covered less often than promised"
     )

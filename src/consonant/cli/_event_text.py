@@ -59,6 +59,7 @@ def _bound(text: str, whole: str, decimal: str | None) -> float:
         return readings[decimal]
     if "," in text and len(set(readings.values())) > 1:
         raise ValueError(
-            f"--event: {text.strip()!r} could be read in two ways: give --decimal point or --decimal comma"
+            f"--event: {text.strip()!r} could be read in two ways: give --decimal point or"
+            " --decimal comma"
         )
     return next(iter(readings.values()))

@@ -10,7 +10,8 @@ from .._common.arrays import Array
 
 MOSTLY = 0.9
 _NAMES_A_ROW = re.compile(
-    r"(?i)(?:^|[\W_])(?:id|index|idx|key|no|nr|number|row|rownames|uuid|unnamed: \d+|#)\.?$|^\s*$|(?-i:[a-z]I[dD]$)"
+    r"(?i)(?:^|[\W_])(?:id|index|idx|key|no|nr|number|row|rownames|uuid|unnamed:"
+    r" \d+|#)\.?$|^\s*$|(?-i:[a-z]I[dD]$)"
 )
 
 

@@ -1,6 +1,7 @@
 """The sizes past which input is refused. docs/command-line.md states them."""
 
-# For a table that is read whole. A CSV or Parquet file of new rows is streamed, and may be any length.
+# For a table that is read whole. A CSV or Parquet file of new rows is streamed, and may be any
+# length.
 BYTES = 500_000_000
 CELLS = 100_000_000
 SHEET_CELLS = 30_000_000

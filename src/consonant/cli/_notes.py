@@ -1,4 +1,7 @@
-"""Messages for the user. They are held until the command has succeeded, so an error stands alone."""
+"""Messages for the user.
+
+They are held until the command has succeeded, so an error stands alone.
+"""
 
 import re
 import threading

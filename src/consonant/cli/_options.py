@@ -59,7 +59,8 @@ class Training:
     by
         Keep the promise within each category of this column, or each label if it is the target.
     method
-        By default transductive for small tables and inductive for others. Cross has a weaker promise.
+        By default transductive for small tables and inductive for others. Cross has a weaker
+        promise.
     score
         The name of a nonconformity score, such as AbsError, ScaledError, APS or KNNDistance.
     learner
@@ -106,7 +107,10 @@ Event = Annotated[
     Parameter(
         group="Answers",
         allow_leading_hyphen=True,
-        help='Add the lower and upper probability of an event: "> 2500", "<= 3", "10..20" or "Adelie|Gentoo".',
+        help=(
+            'Add the lower and upper probability of an event: "> 2500", "<= 3", "10..20" or'
+            ' "Adelie|Gentoo".'
+        ),
     ),
 ]
 Source = Annotated[Path, Parameter(allow_leading_hyphen=True)]

@@ -39,7 +39,7 @@ def predict_table(
         predictor, schema = load_model(model, trusted)
         labels = labels_of(predictor)
     else:
-        schema, labels = data.schema, data.schema.target and data.schema.target.categories
+        schema, labels = data.schema, data.schema.labels
     event, reader = parse_event(event_text, labels, reading.decimal), Reader(schema, reading)
     tables = read_pieces(new, schema.names, reading)
     first = next(tables)

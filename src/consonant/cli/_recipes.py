@@ -28,9 +28,17 @@ _FOR_LABELS = [
     "KNNFraction",
 ]
 _FOR_NUMBERS = [
-    "AbsError", "ScaledError", "CQR", "AbsErrorRF", "AbsErrorNormalized", "ErrorModelNC", "ExperimentalNC",
-    "LOORegrNC", "AbsErrorKNN", "AvgErrorKNN",
-]  # fmt: skip
+    "AbsError",
+    "ScaledError",
+    "CQR",
+    "AbsErrorRF",
+    "AbsErrorNormalized",
+    "ErrorModelNC",
+    "ExperimentalNC",
+    "LOORegrNC",
+    "AbsErrorKNN",
+    "AvgErrorKNN",
+]
 _WITH_OWN_LEARNER = (
     "SVMDistance",
     "ExperimentalNC",
@@ -84,7 +92,8 @@ def _score_name(labels: bool, options: Training) -> str | None:
         if name.lower() == re.sub(r"[-_ ]", "", options.score).lower():
             return name
     raise ValueError(
-        f"--score {options.score} is not one for {'labels' if labels else 'numbers'}: {', '.join(names)}"
+        f"--score {options.score} is not one for {'labels' if labels else 'numbers'}:"
+        f" {', '.join(names)}"
     )
 
 

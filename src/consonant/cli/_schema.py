@@ -51,22 +51,27 @@ class Column:
         return values
 
     def _in_training_units(self, cells: Cells, values: Array) -> Array:
-        """12% may be 12 or 0.12 in a table that has no percent signs. The training values tell which."""
+        """12% may be 12 or 0.12 in a table that has no percent signs.
+
+        The training values tell which.
+        """
         if self.span is None or cells.has_percents() == self.percents or np.isnan(values).all():
             return values
         factor = 100 if self.percents else 0.01
         as_shown, rescaled = (
-            np.nansum(np.abs(v - np.clip(v, *self.span))) for v in (values, values * factor)
+            np.nansum(np.abs(v - np.clip(v, self.span[0], self.span[1])))
+            for v in (values, values * factor)
         )
         if as_shown == rescaled == 0 and self.percents and np.nanmax(np.abs(values)) > 0:
             raise ValueError(
-                f"{cells.table.name}, column {self.name!r} had percent signs in training and has none "
-                "here, so 0.5 could be 50% or 0.5%: write them as text with the sign"
+                f"{cells.table.name}, column {self.name!r} had percent signs in training and has"
+                " none here, so 0.5 could be 50% or 0.5%: write them as text with the sign"
             )
         if as_shown <= rescaled:
             return values
         notes.add(
-            f"{self.name!r} is multiplied by {factor}, since only one of the tables has percent signs"
+            f"{self.name!r} is multiplied by {factor}, since only one of the tables has percent"
+            " signs"
         )
         return np.array([float(f"{value:.15g}") for value in values * factor])
 
@@ -100,9 +105,14 @@ class Schema:
         """For a model that was saved from Python."""
         if not hasattr(predictor, "feature_names_in_"):
             raise ValueError(
-                "the model was not fitted on a frame with column names, so no table can be matched to it"
+                "the model was not fitted on a frame with column names, so no table can be matched"
+                " to it"
             )
         return cls(list(map(Column, predictor.columns_, predictor.column_kinds_)), calendar=False)
+
+    @property
+    def labels(self) -> list[Any] | None:
+        return None if self.target is None else self.target.categories
 
     @property
     def names(self) -> list[str]:
@@ -151,9 +161,8 @@ class Reader:
         return {kind: self.shown.get(kind) or inherited.get(kind) for kind in ("number", "date")}
 
     def by(self, table: Table) -> Array | None:
-        return self.schema.by and self.schema.by.read(
-            Cells(table, self.schema.by.name, self.options), self.ways
-        )
+        by = self.schema.by
+        return None if by is None else by.read(Cells(table, by.name, self.options), self.ways)
 
     def outcomes(self, table: Table) -> Array | None:
         """The target, with NaN or None for gaps, if the table has it."""

@@ -81,7 +81,8 @@ def _parsed(path: Path, name: str, encoding: str, delimiter: str) -> Iterator[li
                 "limit" in str(error)
             )
             raise ValueError(
-                f'{name}, line {reader.line_num:,}: {cause}a quote (") is not closed where a cell ends'
+                f'{name}, line {reader.line_num:,}: {cause}a quote (") is not closed where a cell'
+                " ends"
             ) from None
 
 
@@ -109,7 +110,8 @@ def excel_rows(path: Path, name: str, options: Reading) -> Iterator[list[Any]]:
         chosen = [title for title in book.sheet_names if key(title) == key(options.sheet or "")]
         if len(book.sheet_names) == 1 and options.sheet and not chosen:
             notes.add(
-                f"{name} has no sheet {options.sheet!r}; its only sheet, {book.sheet_names[0]!r}, is read"
+                f"{name} has no sheet {options.sheet!r}; its only sheet, {book.sheet_names[0]!r},"
+                " is read"
             )
         elif not chosen:
             shown = [title for title in shown if book.get_sheet_by_name(title).height] or shown[:1]
@@ -129,7 +131,8 @@ def excel_rows(path: Path, name: str, options: Reading) -> Iterator[list[Any]]:
 
 
 def _check_unpacked(path: Path, name: str) -> None:
-    """A sheet is held as a full rectangle, so one far-off cell can cost more than the file's bytes."""
+    """A sheet is held as a full rectangle, so one far-off cell can cost more than the file's
+    bytes."""
     with zipfile.ZipFile(path) as archive:
         _limits.check(
             sum(member.file_size for member in archive.infolist()),

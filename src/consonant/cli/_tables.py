@@ -168,7 +168,8 @@ def _filled(row: Sequence[Any]) -> list[Any]:
 
 
 def _find_header(top: list[list[Any]], wanted: set[str], name: str) -> int:
-    """The first row that is about as full as the fullest, and of those has the most wanted names."""
+    """The first row that is about as full as the fullest, and of those has the most wanted
+    names."""
     fills = [len(_filled(row)) for row in top]
     if not any(fills):
         raise ValueError(f"{name} is empty")

@@ -49,7 +49,8 @@ def print_table(pieces: Iterable[Piece], answers: int = 0) -> None:
     console.print(table)
     if total > len(rows) or len(kept) < len(header):
         notes.add(
-            f"shown: {len(rows):,} of {total:,} rows and {len(kept)} of {len(header)} columns; --out or a pipe gets them all"
+            f"shown: {len(rows):,} of {total:,} rows and {len(kept)} of {len(header)} columns;"
+            " --out or a pipe gets them all"
         )
 
 

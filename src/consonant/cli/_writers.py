@@ -43,7 +43,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
                 path.exists() and real.exists() and path.samefile(real)
             ):
                 raise ValueError(
-                    f"writing {path} would replace {other}, which this command uses; choose another name"
+                    f"writing {path} would replace {other}, which this command uses; choose another"
+                    " name"
                 )
         if path.is_dir() or not path.resolve().parent.is_dir():
             raise ValueError(
@@ -93,9 +94,11 @@ def _delimited(file: TextIO, pieces: Iterable[Piece], delimiter: str) -> None:
     # The writer quotes only the characters of its own line ending, and a cell may hold either.
     for number, piece in enumerate(pieces):
         columns = [
-            list(map(guarded, cells))
-            if column.dtype.kind not in "iuf" and _FORMULA.search("\n".join(map(str, cells)))
-            else cells
+            (
+                list(map(guarded, cells))
+                if column.dtype.kind not in "iuf" and _FORMULA.search("\n".join(map(str, cells)))
+                else cells
+            )
             for column, cells in zip(piece.columns, piece.cells(), strict=True)
         ]
         rows = [[guarded(title) for title in piece.header]] * (number == 0) + list(
@@ -123,7 +126,8 @@ def _to_text(path: Path, pieces: Iterable[Piece]) -> None:
 
 
 def _typed_rows(piece: Piece) -> Iterator[list[Any]]:
-    """For formats with types: text that is plainly a number becomes one, and infinity becomes text."""
+    """For formats with types: text that is plainly a number becomes one, and infinity becomes
+    text."""
 
     def typed(cell: Any) -> Any:
         if isinstance(cell, str) and len(cell) <= 15 and _PLAIN_NUMBER.fullmatch(cell):
@@ -163,7 +167,8 @@ def _to_excel(path: Path, pieces: Iterable[Piece]) -> None:
             for row in [piece.header] * (line == 0) + list(_typed_rows(piece)):
                 if line == _EXCEL_ROWS or any(len(str(cell)) > _EXCEL_CHARACTERS for cell in row):
                     raise ValueError(
-                        f"Excel holds {_EXCEL_ROWS:,} rows and {_EXCEL_CHARACTERS:,} characters a cell; write .csv or .parquet"
+                        f"Excel holds {_EXCEL_ROWS:,} rows and {_EXCEL_CHARACTERS:,} characters a"
+                        " cell; write .csv or .parquet"
                     )
                 for place, cell in enumerate(row):
                     if isinstance(cell, datetime.date):

@@ -57,7 +57,8 @@ def evaluate(
     >>> import consonant as cn
     >>> from sklearn.datasets import load_diabetes
     >>> from sklearn.linear_model import Ridge
-    >>> result = evaluate(cn.TransductiveRegressor(Ridge()), *load_diabetes(return_X_y=True), alpha=[0.1, 0.5])
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> result = evaluate(cn.TransductiveRegressor(Ridge()), X, y, alpha=[0.1, 0.5])
     >>> result.to_frame()["coverage"].round(1).tolist()
     [0.9, 0.5]
     """

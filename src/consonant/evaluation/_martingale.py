@@ -51,7 +51,10 @@ class Martingale(Plottable):
         verdict = (
             "no alarm" if self.alarm() is None else f"not exchangeable, alarm at row {self.alarm()}"
         )
-        return f"Martingale({len(self.p_values):,} rows, largest capital {self.maximum:.3g}: {verdict})"
+        return (
+            f"Martingale({len(self.p_values):,} rows, largest capital {self.maximum:.3g}:"
+            f" {verdict})"
+        )
 
 
 def martingale(scores: Any, random_state: Any = 0) -> Martingale:

@@ -28,9 +28,10 @@ class Evaluation(Plottable):
         """One line for each level.
 
         ``coverage_low`` and ``coverage_high`` are a 95% Clopper–Pearson interval that treats rows
-        (or groups) as independent. ``empty``, ``single`` and ``unbounded`` are shares of the regions.
-        ``interval_score`` is Winkler's: the width of the hull, plus 2 / alpha times the distance of
-        a miss. ``false_p_value`` is the mean raw p-value of the wrong labels, at no particular level.
+        (or groups) as independent. ``empty``, ``single`` and ``unbounded`` are shares of the
+        regions. ``interval_score`` is Winkler's: the width of the hull, plus 2 / alpha times the
+        distance of a miss. ``false_p_value`` is the mean raw p-value of the wrong labels, at no
+        particular level.
         """
         measure = _label_measures if self._labels else _number_measures
         lines = {

@@ -85,7 +85,10 @@ class Capacity:
         return _subset_transform(self._values, -1)
 
     def focal_sets(self) -> dict[frozenset[Any], float]:
-        """The sets whose mass is not 0, with their masses. For an upper probability, ask its dual."""
+        """The sets whose mass is not 0, with their masses.
+
+        For an upper probability, ask its dual.
+        """
         mass = self.mobius()
         focal = np.flatnonzero(np.abs(mass) > _TOLERANCE)
         return {frozenset(_members(k, self._labels)): float(mass[k]) for k in focal}

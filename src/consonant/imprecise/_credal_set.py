@@ -33,7 +33,8 @@ class ContourCredalSet(Batch, Plottable, Generic[ContourT]):
         return self._contour.lower_probability(event)
 
     def ihdr(self, alpha: float = 0.1) -> Any:
-        """The imprecise highest density region: the smallest set with lower probability ≥ 1 − alpha.
+        """The imprecise highest density region: the smallest set with lower probability ≥ 1 −
+        alpha.
 
         A set has that lower probability exactly when it holds every y with π(y) > alpha, so
         this is the conformal region.

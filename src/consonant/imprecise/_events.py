@@ -13,7 +13,10 @@ from ._intervals import Intervals
 
 
 class Event(ABC):
-    """A set of outcomes, the same for all rows or one for each. Combine with ``|``, ``&``, ``~``."""
+    """A set of outcomes, the same for all rows or one for each.
+
+    Combine with ``|``, ``&``, ``~``.
+    """
 
     @abstractmethod
     def _on_line(self) -> Intervals: ...

@@ -35,7 +35,8 @@ class CredalHull(Plottable):
     >>> from scipy import stats
     >>> CredalHull([stats.norm(0, 1), stats.norm(4, 2)]).ihdr(0.1)
     NumericRegion([-1.28155, 6.61097])
-    >>> CredalHull([[0.5, 0.25, 0.25], [0.25, 0.25, 0.5]], list("abc")).lower_probability({"a", "c"})
+    >>> hull = CredalHull([[0.5, 0.25, 0.25], [0.25, 0.25, 0.5]], ["a", "b", "c"])
+    >>> hull.lower_probability({"a", "c"})
     0.75
     """
 
@@ -140,14 +141,15 @@ class CredalHull(Plottable):
         first, last = max(low.min() - reach, ends.min()), min(high.max() + reach, ends.max())
         if last - first > INTEGER_LIMIT:
             raise ValueError(
-                f"the search would span {last - first:,.0f} integers, over the limit of {INTEGER_LIMIT:,}"
+                f"the search would span {last - first:,.0f} integers, over the limit of"
+                f" {INTEGER_LIMIT:,}"
             )
         return np.arange(first, last + 1, dtype=float)
 
     def _probabilities(self, event: Any) -> Array:
         """Members × the event's rows."""
         if self._kind == "labels":
-            return np.minimum(self._members @ as_event(event)._on_labels(self._labels).T, 1)
+            return np.asarray(self._members @ as_event(event)._on_labels(self._labels).T).clip(0, 1)
         pieces = as_event(event)._on_line()
         low, high = (
             (np.ceil(pieces.low) - 1, np.floor(pieces.high))
@@ -159,7 +161,7 @@ class CredalHull(Plottable):
             np.where(one.cdf(low) > 0.5, one.sf(low) - one.sf(high), one.cdf(high) - one.cdf(low))
             for one in self._members
         ]
-        return np.minimum(np.nansum(masses, axis=2), 1)
+        return np.asarray(np.nansum(masses, axis=2)).clip(0, 1)
 
     def _expectations(self, f: Callable[[Any], Any] | None) -> Array:
         if self._kind == "labels":

@@ -55,7 +55,7 @@ class LabelRegion(Region):
     @property
     def is_empty(self) -> Any:
         """Whether no label is left."""
-        return self._out(~self._mask.any(axis=1))
+        return self._out(self._mask.sum(axis=1) == 0)
 
     def contains(self, y: Any) -> Any:
         """Whether y is in the set; a label that was never seen is not."""
@@ -137,7 +137,8 @@ class NumericRegion(Region, Plottable):
         return shaped(self._pieces.contains(table), shape)
 
     def to_frame(self) -> Any:
-        """A pandas frame of `low`, `high` and `size`, which is less than their gap if it has holes."""
+        """A pandas frame of `low`, `high` and `size`, which is less than their gap if it has
+        holes."""
         return frame(
             {name: np.array(getattr(self, name), ndmin=1) for name in ("low", "high", "size")}
         )

@@ -15,7 +15,8 @@ _ROUNDS = 9
 
 
 def shortest_region(distributions: Sequence[Any], alpha: float) -> Intervals:
-    """Choose shares of small cells by linear programming, and subdivide the cells at the region's ends.
+    """Choose shares of small cells by linear programming, and subdivide the cells at the region's
+    ends.
 
     The cells' masses come from the distribution functions, so the region is valid on any grid.
     """
@@ -47,9 +48,11 @@ def _shares(distributions: Sequence[Any], edges: Array, alpha: float) -> Array:
     masses = np.array([np.diff(one.cdf(edges)) for one in distributions])
     # In a tiny cell that difference is mostly rounding error, and the density is nearly constant.
     masses = np.where(masses < 1e-5, [widths * one.pdf(centres) for one in distributions], masses)
-    # The unknowns are masses, not shares, so that the solver weighs tiny cells as it does large ones.
+    # The unknowns are masses, not shares, so that the solver weighs tiny cells as it does large
+    # ones.
     most = np.maximum(masses.max(axis=0), 1e-300)
-    # On a plateau any cells would do; a slight pull toward the middle keeps the choice in one piece.
+    # On a plateau any cells would do; a slight pull toward the middle keeps the choice in one
+    # piece.
     distance = np.abs(centres - np.average(centres, weights=most))
     cost = widths / most * (1 + 1e-6 * distance.argsort().argsort() / len(distance))
     cost = np.minimum(cost / np.median(cost), 1e12)

@@ -10,7 +10,8 @@ from ._model_based import ClassModelNC
 
 
 class APS(ClassModelNC):
-    """Adaptive prediction sets: the probability of all likelier labels, plus U times the label's own.
+    """Adaptive prediction sets: the probability of all likelier labels, plus U times the label's
+    own.
 
     Labels of equal probability count as one, so they get equal scores. Sets are larger than
     with `InverseProbability`, and cover hard rows more evenly.

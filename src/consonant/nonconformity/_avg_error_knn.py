@@ -27,7 +27,7 @@ class Valley(Summary):
         knot = last_true(lambda k: self.knots[k] <= y, self.first, self.last)
         run = y - self.knots[knot]
         score = self.heights[knot] + run * np.where(run < 0, -self.steepest, self.slopes[knot])
-        return np.maximum(score, self.heights[self.bottom])
+        return np.asarray(np.maximum(score, self.heights[self.bottom]))
 
     def ends(self, nc: Any) -> tuple[Array, Array]:
         nc = np.where(nc < self.heights[self.bottom], np.nan, nc)

@@ -21,7 +21,8 @@ def tree_spread(forest: Any, X: Any) -> tuple[Array, Array]:
     trees = getattr(forest, "estimators_", None)
     if not isinstance(trees, list):
         raise TypeError(
-            f"rf must be a forest of regression trees, such as RandomForestRegressor, not {forest!r}"
+            "rf must be a forest of regression trees, such as RandomForestRegressor, not"
+            f" {forest!r}"
         )
     X = check_array(X, accept_sparse="csr", dtype=np.float32, ensure_all_finite="allow-nan")
     subsets = getattr(forest, "estimators_features_", [slice(None)] * len(trees))

@@ -60,6 +60,5 @@ class KNNFraction(ClassNearestNeighboursNC):
         votes = votes.reshape(near.rows, shape[1])
         total = votes.sum(axis=1, keepdims=True)
         # Equal shares must be equal scores, in whatever order their weights were added.
-        return np.round(
-            np.divide(total - votes, total, out=np.ones(votes.shape), where=total > 0), 13
-        )
+        shares: Array = np.divide(total - votes, total, out=np.ones(votes.shape), where=total > 0)
+        return shares.round(13)

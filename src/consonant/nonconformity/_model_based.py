@@ -62,7 +62,7 @@ class ClassModelNC(WrapsLearner, ClassNC):
         """Train a copy of the classifier."""
         y = as_labels(y)
         self.model_ = train_classifier(self.learner, X, y, **fit_params)
-        vars(self).pop("classes_", None)
+        self.__dict__.pop("classes_", None)
         if self.needs_training:
             self.known_labels(X, y)
         else:

@@ -14,7 +14,8 @@ EUCLIDEAN = ("euclidean", "l2", "minkowski")
 
 
 def distinct_rows(features: Any) -> tuple[Array, Array]:
-    """The position of one copy of each distinct row, in an order set by content; and each row's copy."""
+    """The position of one copy of each distinct row, in an order set by content; and each row's
+    copy."""
     keys = fingerprints(features) if sparse.issparse(features) else _as_bytes(features)
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return first, inverse
@@ -68,7 +69,8 @@ class Neighbourhoods:
         return np.where(self.total(touching)[self.row] > 0, touching, inverse)
 
     def first(self, k: int) -> tuple[Array, Array, Array, Array]:
-        """The k nearest training rows, as flat (row, rank, entry, place within the entry's site)."""
+        """The k nearest training rows, as flat (row, rank, entry, place within the entry's
+        site)."""
         entry, place = unroll(np.minimum(self.count, k))
         row, rank = unroll(np.bincount(self.row[entry], minlength=self.rows))
         kept = rank < k
@@ -98,7 +100,7 @@ class NeighbourIndex:
         """`own` is the site that each row is a training row of, or -1."""
         rows = features.shape[0]
         own = np.full(rows, -1) if own is None else own
-        pending, width, found = np.arange(rows), k + 1 + (own >= 0).any(), []
+        pending, width, found = np.arange(rows), k + 1 + int((own >= 0).any()), []
         while len(pending):
             width = min(width, len(self.counts))
             parts = [

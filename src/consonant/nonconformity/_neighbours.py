@@ -62,7 +62,7 @@ class NearestNeighbours(Score):
         self.transformer_ = clone(self.preprocessor())
         self.features_ = fit_features(self.transformer_, X, self.y_)
         for name in ("_index", "_class_indexes"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         return self
 
     def check_k(self) -> None:

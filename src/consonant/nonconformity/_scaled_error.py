@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from scipy.stats import rankdata
+from sklearn.linear_model import Ridge
 
 from .._common.arrays import Array
 from .._common.columns import content_order, fingerprints
@@ -25,8 +26,8 @@ class ScaledError(RegrNC):
 
     It takes any regressor, has nothing to tune, and does not depend on the target's units.
 
-    1. The regressor is trained on 5 folds, and so are extra trees. The centre is the blend of the
-       two fold means that has the least out-of-fold error; often that is the regressor alone.
+    1. The regressor is trained on 5 folds, and so are extra trees and a ridge line. The centre is
+       the blend of their fold means that has the least out-of-fold error.
     2. Two quantile forests on the features and the centre, one grown on the out-of-fold errors
        and one on the outcomes, each offer three guesses at the 5% and 95% quantiles.
     3. The guesses are weighed by their pinball loss on left-out rows. Their distances from the
@@ -40,7 +41,6 @@ class ScaledError(RegrNC):
 
     Examples
     --------
-    >>> from sklearn.linear_model import Ridge
     >>> x = np.linspace(0, 1, 400)[:, None]
     >>> score = ScaledError(Ridge()).fit(x, x[:, 0] * np.random.default_rng(0).normal(size=400))
     >>> low, high = score.predict([[0.1], [0.9]], 1.0)
@@ -69,43 +69,33 @@ class ScaledError(RegrNC):
         self.origin_, self.unit_ = float(np.median(y)), unit_of(y)
         self.encoder_ = TableEncoder(ordinal=True).fit(X)
         sample = np.arange(min(len(y), _FOREST_ROWS))
-        features, outcomes = (
-            self.encoder_.transform(take_rows(X, sample)),
-            self._standard(y[sample]),
-        )
-        self.models_, self.companions_ = [], []
-        own, other = np.empty((2, len(sample)))
+        rows, outcomes = take_rows(X, sample), self._standard(y[sample])
+        self.line_encoder_ = TableEncoder(standardize=True).fit(rows)
+        features, flat = self.encoder_.transform(rows), self.line_encoder_.transform(rows)
+        self.span_ = (float(outcomes.min()), float(outcomes.max()))
+        self.models_, self.companions_, self.lines_ = list[Any](), list[Any](), list[Any]()
+        guesses = np.empty((3, len(sample)))
         for fold in range(min(_FOLDS, len(y))):
             rest, held = np.flatnonzero(np.arange(len(y)) % _FOLDS != fold), sample[fold::_FOLDS]
-            self.models_.append(
-                train(
-                    self.regressor,
-                    take_rows(X, rest),
-                    y[rest],
-                    **take_params(fit_params, rest, len(y)),
-                )
-            )
-            own[held] = self._standard(predictions(self.models_[-1], take_rows(X, held)))
+            params = take_params(fit_params, rest, len(y))
+            self.models_.append(train(self.regressor, take_rows(X, rest), y[rest], **params))
             rest = rest[rest < len(sample)]
-            companion = extra_trees(features, 20, 1 + len(sample) // 3000, self.random_state + fold)
-            self.companions_.append(companion.fit(features[rest], outcomes[rest]))
-            other[held] = companion.predict(features[held])
-        shares = np.linspace(0, 1, 11)
-        self.blend_ = float(
-            shares[np.abs(outcomes - own - shares[:, None] * (other - own)).mean(axis=1).argmin()]
+            trees = extra_trees(features, 20, 1 + len(sample) // 3000, self.random_state + fold)
+            self.companions_.append(trees.fit(features[rest], outcomes[rest]))
+            self.lines_.append(Ridge(10.0).fit(flat[rest], outcomes[rest]))
+            guesses[:, held] = self._guesses(take_rows(X, held), features[held], slice(fold, None))
+        tenths = [(10 - a - b, a, b) for a in range(11) for b in range(11 - a)]
+        self.blend_ = (
+            np.array(min(tenths, key=lambda w: np.abs(10 * outcomes - w @ guesses).sum())) / 10
         )
-        self.companions_ = self.companions_ if self.blend_ else []
-        self._learn_scales(features, own + self.blend_ * (other - own), outcomes)
+        self.companions_ *= bool(self.blend_[1])
+        self.lines_ *= bool(self.blend_[2])
+        self._learn_scales(features, self.blend_ @ guesses, outcomes)
         return self
 
     def summarise(self, X: Any) -> Summary:
         features = self.encoder_.transform(X)
-        centre = self._standard(np.mean([predictions(model, X) for model in self.models_], axis=0))
-        if self.blend_:
-            other = np.mean(
-                [np.ravel(trees.predict(features)) for trees in self.companions_], axis=0
-            )
-            centre += self.blend_ * (other - centre)
+        centre = (self.blend_[:, None] * self._guesses(X, features, slice(None))).sum(axis=0)
         features = _with_centre(features, centre)
         guesses = np.concatenate([forest.bounds(features, centre) for forest in self.forests_])
         low, high = (guesses * self.weights_[:, :, None]).sum(axis=0)
@@ -115,6 +105,21 @@ class ScaledError(RegrNC):
         below, above = self.unit_ * np.maximum([centre - low, high - centre], self.least_scale_)
         centre = self.origin_ + self.unit_ * centre
         return Band(centre, centre, below, above)
+
+    def _guesses(self, X: Any, features: Any, folds: slice) -> Array:
+        """3 × rows: the mean over these folds of the regressor, the trees and the line."""
+        found = np.zeros((3, features.shape[0]))
+        found[0] = self._standard(np.mean([predictions(m, X) for m in self.models_[folds]], axis=0))
+        if self.companions_:
+            found[1] = np.mean(
+                [np.ravel(m.predict(features)) for m in self.companions_[folds]], axis=0
+            )
+        if self.lines_:
+            flat = self.line_encoder_.transform(X)
+            found[2] = np.mean([m.predict(flat) for m in self.lines_[folds]], axis=0).clip(
+                *self.span_
+            )
+        return found.round(9)
 
     def _standard(self, y: Array) -> Array:
         """Rounded, so that the last bits, which do follow the units, cannot sway a tree."""

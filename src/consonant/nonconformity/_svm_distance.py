@@ -37,7 +37,7 @@ class SVMDistance(ClassModelNC):
         else:
             self.classes_ = as_labels(self.model.classes_)
         _require_two(distinct(self.classes_, y))
-        return self.classes_
+        return np.asarray(self.classes_)
 
     def label_scores(self, X: Any, labels: Array) -> Array:
         classes = self.classes_ if "classes_" in vars(self) else self.known_labels(X, labels)

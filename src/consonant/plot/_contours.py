@@ -13,7 +13,8 @@ _MOST_LABELS = 30
 
 
 def label_contour(contour: LabelContour, ax: Any = None, alpha: float = 0.1) -> Any:
-    """One row as bars, with its region in colour (the 30 most plausible labels); a batch as a heat map."""
+    """One row as bars, with its region in colour (the 30 most plausible labels); a batch as a heat
+    map."""
     ax, values = axes(ax), np.atleast_2d(contour.values)
     shown = np.sort(np.argsort(-values.mean(axis=0), kind="stable")[:_MOST_LABELS])
     names = [plain(label) for label in contour.labels[shown].tolist()]
@@ -38,7 +39,8 @@ def numeric_contour(
     alpha: float | Sequence[float] | None = None,
     y: Any = None,
 ) -> Any:
-    """One row as a curve over its shaded region; a batch as nested intervals, ordered by prediction.
+    """One row as a curve over its shaded region; a batch as nested intervals, ordered by
+    prediction.
 
     `alpha` is 0.1 for one row, and (0.1, 0.25, 0.5) for a batch. `y` marks the true outcomes.
     """
@@ -66,7 +68,8 @@ def numeric_contour(
 def visible_steps(
     contour: NumericContour, lowest: float, also: Any = None
 ) -> tuple[float, float, Array, Array]:
-    """A range that shows the contour down to `lowest`, and the edges and values of its steps there."""
+    """A range that shows the contour down to `lowest`, and the edges and values of its steps
+    there."""
     low, high, values = contour.steps()
     points = np.concatenate(
         [low[values > lowest], high[values > lowest], [] if also is None else np.ravel(also)]

@@ -32,7 +32,10 @@ def draw(subject: Any, ax: Any = None, **options: Any) -> Any:
 
 
 def picture(subject: Any, form: str, outcome: str | None = None, **options: Any) -> bytes:
-    """The bytes of a "png", "svg" or "pdf" picture, the same each time. `outcome` names a contour's axis."""
+    """The bytes of a "png", "svg" or "pdf" picture, the same each time.
+
+    `outcome` names a contour's axis.
+    """
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

@@ -19,8 +19,8 @@ def axes(ax: Any, **options: Any) -> Any:
 
 def plain(text: Any) -> str:
     """Users' text, which must not be read as mathematics."""
-    text = " ".join(str(text).split())
-    return (text if len(text) <= 30 else text[:29] + "…").replace("$", r"\$")
+    words = " ".join(str(text).split())
+    return (words if len(words) <= 30 else words[:29] + "…").replace("$", r"\$")
 
 
 def region_name(alpha: float, what: str = "region") -> str:

@@ -90,8 +90,8 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
         try:
             yield
         except BaseException:
-            vars(self).clear()
-            vars(self).update(before)
+            self.__dict__.clear()
+            self.__dict__.update(before)
             raise
 
     def _training_rows(self, X: Any, y: Any, by: Any, reset: bool = True) -> tuple[Any, Array, Any]:
@@ -124,7 +124,7 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
 
     def _remember_columns(self, X: Any) -> None:
         for name in ("n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self.columns_, self.column_kinds_ = column_names(X), column_kinds(X)
         if len(getattr(X, "shape", ())) == 2:
             self.n_features_in_ = X.shape[1]
@@ -145,7 +145,7 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
 
     def _aligned(self, X: Any) -> Any:
         """X with the columns of the training rows, in their order."""
-        names, shape = column_names(X), getattr(X, "shape", ())
+        names, shape = column_names(X), list(getattr(X, "shape", []))
         if names is not None and self.columns_ is not None and names != self.columns_:
             if absent := [name for name in self.columns_ if name not in names]:
                 raise ValueError(f"X lacks the column {listed(absent)}, which it had in fit")

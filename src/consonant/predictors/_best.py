@@ -27,7 +27,8 @@ from ._ranking import RankedLabels, Ranking, Ranks
 
 
 class Best(ClassNC, RegrNC):
-    """The score, among several, whose regions are smallest in cross-validation on the training rows.
+    """The score, among several, whose regions are smallest in cross-validation on the training
+    rows.
 
     The calibration rows play no part in the choice, so coverage holds however many candidates
     there are. Choosing on the calibration rows would break it.
@@ -132,7 +133,8 @@ class Best(ClassNC, RegrNC):
                 _contour(score, take_rows(X, fold.held), ranks, distinct(y) if labels else None)
                 for fold, (score, _) in zip(folds, fitted, strict=True)
             ]
-            # With too few rows for alpha, the lowest level that they allow still tells scores apart.
+            # With too few rows for alpha, the lowest level that they allow still tells scores
+            # apart.
             level = max(alpha, ranks.p_value(0))
             sizes.append(np.concatenate([contour.region(level).size for contour in held]).mean())
         self.sizes_ = np.array(sizes)

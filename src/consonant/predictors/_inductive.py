@@ -81,7 +81,8 @@ class Inductive(Predictor):
         weights: Any = None,
         classes: Any = None,
     ) -> Self:
-        """Calibrate a trained score or model on rows that it has not seen, replacing any earlier rows.
+        """Calibrate a trained score or model on rows that it has not seen, replacing any earlier
+        rows.
 
         X may be a Dask frame, with y and the rest as Dask series. The result is the same.
 
@@ -117,7 +118,8 @@ class Inductive(Predictor):
         held = int(np.ceil(round(size * count, 9))) if size < 1 else size
         if held >= count:
             raise ValueError(
-                f"calibration_size={size} leaves nothing to train on among {count} samples or groups"
+                f"calibration_size={size} leaves nothing to train on among {count} samples or"
+                " groups"
             )
         is_held = (random_source(self.random_state).permutation(count) < held)[units]
         return np.flatnonzero(~is_held), np.flatnonzero(is_held)

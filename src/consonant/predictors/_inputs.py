@@ -45,7 +45,7 @@ def check_outcomes(y: Any, rows: int | None, labels: bool) -> Array:
         raise ValueError(f"y is infinite (inf) in {endless} of {len(y)} rows")
     if labels and y.dtype.kind == "f" and (y != np.round(y)).any():
         raise ValueError("Unknown label type: y is continuous, so use a regressor")
-    return y
+    return np.asarray(y)
 
 
 def group_codes(groups: Any, rows: int) -> Array | None:
@@ -78,7 +78,8 @@ def warn_if_few_count(weights: Array) -> None:
 
 
 def categories_of(mondrian: Any, X: Any, by: Any, rows: int) -> Array | None:
-    """Each row's Mondrian category, from `by`, a function of X, or a column; None if there are none."""
+    """Each row's Mondrian category, from `by`, a function of X, or a column; None if there are
+    none."""
     if by is None and (mondrian is None or isinstance(mondrian, bool | np.bool_)):
         return None
     if by is None:

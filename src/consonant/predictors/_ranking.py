@@ -54,7 +54,7 @@ class Ranking:
         members: dict[int, Any] = (
             dict(positions_by_code(strata)) if np.ndim(strata) else {0: slice(None)}
         )
-        tops, tails = [], []
+        tops, tails = list[Any](), list[Any]()
         for stratum in range(count):
             rows = members.get(stratum, slice(0))
             if weights is None:
@@ -143,7 +143,10 @@ class Ranks:
 
 @dataclass(frozen=True)
 class RankedLabels(LabelTransducer):
-    """Rows × labels of scores. A region needs only a threshold, so p-values wait until asked for."""
+    """Rows × labels of scores.
+
+    A region needs only a threshold, so p-values wait until asked for.
+    """
 
     scores: Array
     ranks: Ranks

@@ -23,7 +23,8 @@ from ._ties import at_least
 
 
 def seeded(score: Any, seed: int) -> Any:
-    """A copy whose unseeded learners are seeded, so that every candidate meets the same algorithm."""
+    """A copy whose unseeded learners are seeded, so that every candidate meets the same
+    algorithm."""
     score = clone(score)
     try:
         params = score.get_params()
@@ -118,7 +119,7 @@ class Refit:
             values[cells] = found
         return values
 
-    def _rank(self, train_strata: Any, job: tuple[Any, Array, Array]) -> list[float]:
+    def _rank(self, train_strata: Any, job: tuple[Any, Array, Array]) -> list[Any]:
         row, outcomes, strata = job
         X = stack_rows(self.X, row)
         keys, values = fingerprints(X), []

@@ -22,6 +22,9 @@ from .exact import Exact, NoEngineError, can_update, exact_route
 
 
 class Transductive(Predictor):
+    classes_: Array
+    engine_: str | None
+
     def __init__(
         self,
         nonconformity: Any,
@@ -89,7 +92,8 @@ class Transductive(Predictor):
             raise ValueError("by= must be given in every call to fit and partial_fit, or in none")
         if not isinstance(self._route, Exact):
             raise ValueError(
-                "partial_fit needs an exact engine; fit with method='exact' to see why there is none"
+                "partial_fit needs an exact engine; fit with method='exact' to see why there is"
+                " none"
             )
         if len(y):
             X = snapshot(self._model_input(X))
@@ -240,7 +244,10 @@ class TransductiveRegressor(Regressor, Transductive):
         self.grid = grid
 
     def p_values(self, X: Any, y: Any, **options: Any) -> Array:
-        """The raw p-value of each row's outcome. It is exact even when refitting, with one fit a row."""
+        """The raw p-value of each row's outcome.
+
+        It is exact even when refitting, with one fit a row.
+        """
         X = self._new_rows(X)
         if not isinstance(self._route, Refit) or np.shape(y) != (count_rows(X),):
             return super().p_values(X, y, **options)

@@ -114,6 +114,6 @@ class Decoder:
             return skops.io.loads(data, trusted=needed)
         except Exception as error:
             raise ModelFileError(
-                f"a learner in it does not load ({error}); it needs scikit-learn {self.saved_with}, "
-                f"and this is {sklearn.__version__}"
+                f"a learner in it does not load ({error}); it needs scikit-learn {self.saved_with},"
+                f" and this is {sklearn.__version__}"
             ) from error

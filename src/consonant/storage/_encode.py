@@ -91,9 +91,11 @@ class Encoder:
     def _table(self, value: Any) -> dict[str, Any] | None:
         if isinstance(value, np.ndarray) and value.dtype.hasobject:
             items = [
-                None
-                if np.ndim(item) == 0 and not isinstance(item, float) and is_missing(item)
-                else item
+                (
+                    None
+                    if np.ndim(item) == 0 and not isinstance(item, float) and is_missing(item)
+                    else item
+                )
                 for item in value.flat
             ]
             return {"type": "objects", "shape": list(value.shape), "items": self(items)}
@@ -137,7 +139,8 @@ class Encoder:
             skops.io.loads(data, trusted=skops.io.get_untrusted_types(data=data))
         except Exception as error:
             raise ValueError(
-                f"{value!r} cannot be saved ({error}); functions and classes must be importable by name"
+                f"{value!r} cannot be saved ({error}); functions and classes must be importable by"
+                " name"
             ) from error
         return {"type": "skops", "member": self._add(data, "skops")}
 

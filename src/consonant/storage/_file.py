@@ -99,5 +99,6 @@ def _read(archive: zipfile.ZipFile, trusted: Iterable[str]) -> tuple[Any, Any]:
 def _check_sizes(sizes: dict[str, int]) -> None:
     if sum(sizes.values()) > UNPACKED_LIMIT or sizes.get("manifest.json", 0) > _MANIFEST_LIMIT:
         raise ModelFileError(
-            f"a model file is limited to {UNPACKED_LIMIT:,} bytes unpacked, {_MANIFEST_LIMIT:,} of them text"
+            f"a model file is limited to {UNPACKED_LIMIT:,} bytes unpacked, {_MANIFEST_LIMIT:,} of"
+            " them text"
         )

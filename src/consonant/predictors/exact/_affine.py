@@ -29,7 +29,10 @@ def intervals_needed(level: Any, total: Any) -> Array:
 
 @dataclass(frozen=True)
 class Counted(Transducer):
-    """(1 + how many of a row's intervals hold y) / total. Intervals are rows × any, NaN if absent."""
+    """(1 + how many of a row's intervals hold y) / total.
+
+    Intervals are rows × any, NaN if absent.
+    """
 
     low: Array
     high: Array
@@ -50,7 +53,10 @@ class Counted(Transducer):
 
     @cached_property
     def _common_point(self) -> Array | None:
-        """Where all of a row's intervals meet, if they do in every row. The contour then has one peak."""
+        """Where all of a row's intervals meet, if they do in every row.
+
+        The contour then has one peak.
+        """
         point = np.fmax.reduce(self.low, axis=1, initial=-np.finfo(float).max)
         return None if (self.high < point[:, None]).any() else point
 
@@ -92,7 +98,8 @@ def outward(centre: Array, reach: Array, noise: float) -> tuple[Array, Array]:
 
 
 def affine_contour(a: Array, b: Array, centre: Array, noise: float, peers: Peers) -> Counted:
-    """With t = y − centre, training row i counts where |a_i − b_i t| ≥ |t|. a and b are new × old rows.
+    """With t = y − centre, training row i counts where |a_i − b_i t| ≥ |t|. a and b are new × old
+    rows.
 
     That is an interval around the centre if |b| < 1. Otherwise it is a half line, with another
     one far out on the opposite side if |b| > 1.

@@ -59,7 +59,8 @@ def _parts(score: Any) -> tuple[type[Engine], Any, Any]:
         return _FOR_SCORE[type(score)], score, score.preprocessor()
     if type(score) is not AbsError:
         raise NoEngineError(
-            f"there are engines for AbsError, AbsErrorKNN, KNNDistance and KNNFraction, not {type(score).__name__}"
+            "there are engines for AbsError, AbsErrorKNN, KNNDistance and KNNFraction, not"
+            f" {type(score).__name__}"
         )
     learner, steps = score.learner, []
     while isinstance(learner, Pipeline):

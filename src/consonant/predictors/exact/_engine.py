@@ -17,7 +17,10 @@ class NoEngineError(Exception):
 
 
 class Engine:
-    """Built from a learner or score, numeric features and outcomes. It is never changed afterwards."""
+    """Built from a learner or score, numeric features and outcomes.
+
+    It is never changed afterwards.
+    """
 
     name: ClassVar[str]
 

@@ -9,7 +9,8 @@ from ._pair_search import Pairs, smallest
 
 
 class KNNDistanceEngine(LabelNeighbourEngine):
-    """After the radius, the state holds `_digest` of the distances to the row's own label and to others."""
+    """After the radius, the state holds `_digest` of the distances to the row's own label and to
+    others."""
 
     def _blocks(self) -> Array:
         return self.codes
@@ -45,7 +46,8 @@ class KNNDistanceEngine(LabelNeighbourEngine):
 
 
 def _digest(distances: Array) -> list[Array]:
-    """The sum and the last of k distances; then, of all but the last: the sum, the farthest, the number absent."""
+    """The sum and the last of k distances; then, of all but the last: the sum, the farthest, the
+    number absent."""
     head, known = distances[:, :-1], np.isfinite(distances[:, :-1])
     farthest = head.max(axis=1, where=known, initial=0)
     return [

@@ -129,7 +129,8 @@ class LassoEngine(Engine):
 def _where_positive(
     value: Array, slope: Array, starts: Array, lengths: Array
 ) -> tuple[Array, Array]:
-    """For functions × pieces of continuous piecewise linear functions, the intervals where each is ≥ 0."""
+    """For functions × pieces of continuous piecewise linear functions, the intervals where each is
+    ≥ 0."""
     if lengths[-1] < np.inf:
         at_end = value[:, -1] + lengths[-1] * slope[:, -1] >= 0
     else:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class LeastSquares:
         table = np.hstack(
             [np.ones((len(y), int(self.intercept))), np.column_stack([X, y]) - self.origin]
         )
-        factor = np.linalg.qr(np.vstack([self.factor, table]), mode="r")
+        factor: Any = np.linalg.qr(np.vstack([self.factor, table]), mode="r")
         return replace(self, factor=factor, rows=self.rows + len(y))
 
     @cached_property

@@ -83,7 +83,8 @@ class LabelNeighbourEngine(NeighbourEngine):
         raise NotImplementedError
 
     def _changed_scores(self, entering: Pairs) -> tuple[Array, Array]:
-        """The old row's score in each pair if the candidate has its label, and if it has another."""
+        """The old row's score in each pair if the candidate has its label, and if it has
+        another."""
         raise NotImplementedError
 
     def predict(self, features: Any) -> Array:

@@ -14,7 +14,10 @@ from ...nonconformity._neighbour_index import EUCLIDEAN, euclidean
 
 @dataclass(frozen=True)
 class Pairs:
-    """Pairs of a new and an old row. `near` marks those that may be among the new row's k nearest."""
+    """Pairs of a new and an old row.
+
+    `near` marks those that may be among the new row's k nearest.
+    """
 
     new: Array
     old: Array
@@ -27,7 +30,8 @@ class Pairs:
 
 
 def smallest(cell: Array, values: Array, cells: int, k: int) -> Array:
-    """Cells × k: the smallest values of each cell, increasing, and infinite where there are too few."""
+    """Cells × k: the smallest values of each cell, increasing, and infinite where there are too
+    few."""
     counts = np.bincount(cell, minlength=cells)
     table = np.full((cells, max(k, counts.max(initial=0))), np.inf)
     table[unroll(counts)] = values[
@@ -57,7 +61,8 @@ class PairSearch:
             self.tables = [table[rows].astype(np.float32) for rows in self.blocks]
 
     def find(self, queries: Any, k: int, radius: Array) -> Iterator[tuple[slice, Pairs]]:
-        """For a few queries at a time: all pairs within the old row's radius or the query's k nearest."""
+        """For a few queries at a time: all pairs within the old row's radius or the query's k
+        nearest."""
         for part in chunks(queries.shape[0], len(radius), 1 << 22):
             if part.stop > part.start:
                 yield part, self._find(queries[part], k, radius)
@@ -69,7 +74,7 @@ class PairSearch:
     def _find(self, queries: Any, k: int, radius: Array) -> Pairs:
         if self.screened:
             scaled, sizes = self._scaled(queries)
-            precision = np.float32 if sizes.max() < 1e30 else np.float64
+            precision: Any = np.float32 if sizes.max() < 1e30 else np.float64
             right = np.vstack([scaled.T, np.ones(len(sizes)), (1 - self.error) * sizes]).astype(
                 precision
             )
@@ -100,7 +105,8 @@ class PairSearch:
 
 
 def _kth_at_most(gaps: Array, k: int) -> Array:
-    """For each column, a value no less than its k-th smallest: that of the minima of some groups."""
+    """For each column, a value no less than its k-th smallest: that of the minima of some
+    groups."""
     groups = 8 * k
     if len(gaps) < k:
         return np.full(gaps.shape[1], np.inf)

@@ -97,7 +97,8 @@ class _OldRows:
     noise: float
 
     def terms(self, new: Projection, rows: Array, old: Any) -> tuple[Array, Array]:
-        # einsum, unlike BLAS, rounds a product alike in every batch, so regions agree with p-values.
+        # einsum, unlike BLAS, rounds a product alike in every batch, so regions agree with
+        # p-values.
         c = np.einsum("jp,ip->ji", new.coordinates[rows], self.coordinates[old])
         return smoother_terms(self.sizes[old], per_row(self.slack, old), c, new.leverage[rows])
 
@@ -119,7 +120,7 @@ class _OldRows:
         farthest = np.divide(sizes, least - bound, out=np.full(len(old), np.inf), where=gentle)
         beyond = gentle & (nearest > np.partition(farthest, -k)[-k])
         short = farthest < np.partition(nearest, -k)[-k]
-        return old[~(beyond | short)], k - np.count_nonzero(beyond)
+        return old[~(beyond | short)], k - int(np.count_nonzero(beyond))
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,8 @@ class _Bracketed(Recomputed):
         )
 
     def _reaches(self, rows: Array, old: Array, k: int) -> Array:
-        """How far each region reaches below and above the prediction; NaN if it needs the full sweep."""
+        """How far each region reaches below and above the prediction; NaN if it needs the full
+        sweep."""
         found, leverage = np.empty((2, len(rows))), self.new.leverage[rows]
         # From the largest leverage down the brackets only narrow, so each bucket prunes the last.
         for _, bucket in positions_by_code(-np.frexp(leverage + 1e-300)[1]):

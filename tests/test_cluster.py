@@ -1,0 +1,187 @@
+"""On a real cluster of two worker processes."""
+
+import os
+import threading
+import time
+from pathlib import Path
+
+import dask.dataframe as dd
+import joblib
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client
+from sklearn.linear_model import LogisticRegression, Ridge
+
+import consonant as cn
+from consonant.cli import main
+from consonant.cli._predict_folder import local_cluster
+from tests.helpers import classification, regression
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_cluster(2) as cluster, Client(cluster) as client:
+        yield client
+
+
+def partitioned(table, cuts):
+    parts = [table[a:b] for a, b in zip([0, *cuts], [*cuts, len(table)], strict=True)]
+    return dd.from_map(lambda part: part, parts, meta=table[:0])
+
+
+def rows(n, labels=False):
+    X, y = classification(n) if labels else regression(n)
+    return pd.DataFrame(X, columns=list("abc")).assign(
+        y=y, subject=np.arange(n) // 3, side=X[:, 1] > 0
+    )
+
+
+def test_a_local_cluster_listens_on_loopback_only(client):
+    processes = [psutil.Process(pid) for pid in (os.getpid(), *client.run(os.getpid).values())]
+    listening = {
+        link.laddr.ip
+        for process in processes
+        for link in process.net_connections()
+        if link.status == "LISTEN"
+    }
+    assert listening == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("labels", [False, True])
+@pytest.mark.parametrize("cuts", [[], [0, 1, 100, 100, 299]])
+def test_calibration_and_answers_equal_one_machines(client, labels, cuts):
+    table, features = rows(900, labels), list("abc")
+    trained = (LogisticRegression() if labels else Ridge()).fit(table[features], table.y)
+    kind, event = (cn.InductiveClassifier, {0}) if labels else (cn.InductiveRegressor, cn.above(0))
+    lazy = partitioned(table, cuts)
+    here, there = (
+        kind(trained, mondrian=labels).calibrate(t[features], t.y, t.subject, by=t.side)
+        for t in (table, lazy)
+    )
+    np.testing.assert_array_equal(there.ranking_.tail, here.ranking_.tail)
+    np.testing.assert_allclose(there.ranking_.scores, here.ranking_.scores, rtol=1e-12)
+    expected = here.predict_frame(table[features] + 0.1, [0.2, 0.5], event, by=table.side)
+    found = there.predict_frame(lazy[features] + 0.1, [0.2, 0.5], event, by=lazy.side)
+    assert isinstance(found, dd.DataFrame)
+    pd.testing.assert_frame_equal(found.compute(), expected, check_dtype=False)
+
+
+class Travelling(Ridge):
+    def __setstate__(self, state):
+        super().__setstate__(state)
+        with open(self.log_, "a") as log:
+            print(os.getpid(), file=log)
+
+
+def test_the_model_goes_to_each_worker_once(client, tmp_path):
+    table = rows(400)
+    learner = Travelling().fit(table[["a"]], table.y)
+    learner.log_ = str(tmp_path / "arrivals")
+    cn.InductiveRegressor(learner).calibrate(table[["a"]], table.y).predict_frame(
+        partitioned(table, range(10, 400, 10))
+    ).compute()
+    arrivals = (tmp_path / "arrivals").read_text().split()
+    assert max(arrivals.count(str(pid)) for pid in client.run(os.getpid).values()) == 1
+
+
+def test_other_predictors_and_joblibs_back_end(client):
+    table = rows(40)
+    X, lazy = table[list("abc")], partitioned(table[list("abc")], [5, 5])
+    for kind in (cn.CrossRegressor, cn.TransductiveRegressor):
+        model = kind(Ridge(), random_state=0).fit(X, table.y)
+        pd.testing.assert_frame_equal(model.predict_frame(lazy).compute(), model.predict_frame(X))
+    for model in (
+        cn.CrossRegressor(Ridge(), random_state=0),
+        cn.TransductiveRegressor(Ridge(), method="refit"),
+    ):
+        expected = model.fit(X, table.y).p_values(X[:4] + 0.1, table.y[:4])
+        before = client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
+        with joblib.parallel_config(backend="dask"):
+            found = model.set_params(n_jobs=-1).fit(X, table.y).p_values(X[:4] + 0.1, table.y[:4])
+        np.testing.assert_array_equal(found, expected)
+        assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > before
+
+
+@pytest.fixture
+def job(tmp_path, monkeypatch):
+    """A model, and a folder of 20 files, one of them empty."""
+    monkeypatch.chdir(tmp_path)
+    table = rows(190_000).drop(columns="subject").assign(row=np.arange(190_000))
+    table[:500].to_parquet("train.parquet")
+    assert main(["fit", "train.parquet", "--target", "y", "--score", "AbsError", "--out", "m"]) == 0
+    Path("in").mkdir()
+    for part in range(20):
+        table[part * 10_000 : (part + 1) * 10_000].to_parquet(f"in/{part:02}.parquet")
+    return cn.load("m").predict_frame(table.astype({"side": str}))
+
+
+def assert_complete(expected):
+    found = pd.read_parquet("out")
+    np.testing.assert_array_equal(found.row, np.arange(len(expected)))
+    np.testing.assert_array_equal(found[list(expected)], expected)
+    assert len(list(Path("out").iterdir())) == 20
+
+
+def test_a_folder_on_a_local_cluster(job):
+    assert main(["predict", "in", "--model", "m", "--workers", "2", "--out", "out"]) == 0
+    assert_complete(job)
+
+
+def test_a_killed_worker_loses_and_repeats_no_row(client, job):
+    victim, killed = psutil.Process(next(iter(client.run(os.getpid).values()))), []
+
+    def kill_midway():
+        deadline = time.monotonic() + 60
+        while (
+            len(written := list(Path().glob(".unfinished*/out/*.parquet"))) < 3
+            and time.monotonic() < deadline
+        ):
+            time.sleep(0.005)
+        victim.kill()
+        killed.append(len(written))
+
+    killer = threading.Thread(target=kill_midway)
+    killer.start()
+    assert (
+        main(
+            [
+                "predict",
+                "in",
+                "--model",
+                "m",
+                "--scheduler",
+                client.scheduler.address,
+                "--out",
+                "out",
+            ]
+        )
+        == 0
+    )
+    killer.join()
+    assert 3 <= killed[0] < 20
+    assert_complete(job)
+
+
+def test_a_failed_job_leaves_nothing(client, job, capsys):
+    pd.read_parquet("in/07.parquet").drop(columns="b").to_parquet("in/07.parquet")
+    assert (
+        main(
+            [
+                "predict",
+                "in",
+                "--model",
+                "m",
+                "--scheduler",
+                client.scheduler.address,
+                "--out",
+                "out",
+            ]
+        )
+        == 2
+    )
+    assert "07.parquet has no column 'b'" in capsys.readouterr().err
+    assert sorted(path.name for path in Path().iterdir()) == ["in", "m", "train.parquet"]
