@@ -20,7 +20,7 @@ lint: $(VENV)/.with-test $(VENV)/.with-lint
 docs: $(VENV)/.with-docs
 	$(BIN)/mkdocs build --strict
 
-# BENCH="ridge_and_neighbours tightness" runs some of the files in benchmarks/.
+# BENCH="transductive tightness" runs some of the files in benchmarks/.
 bench: $(VENV)/.with-bench
 	$(BIN)/python benchmarks/run.py $(BENCH)
 

@@ -6,6 +6,8 @@ import time
 import tracemalloc
 import warnings
 
+import numpy as np
+
 warnings.simplefilter("ignore")
 _COMPARE = {">=": operator.ge, "<=": operator.le}
 
@@ -40,3 +42,21 @@ def report(case, value, unit="x", target=None, detail=""):
         )
     shown = f"{value:,.0f}" if value >= 1000 else f"{value:.3g}"
     print(f"{case:<62} {shown:>9} {unit:<3} {verdict:<24} {detail}".rstrip(), flush=True)
+
+
+def linear_table(rows, features=20, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, features))
+    return X, X[:, :5].sum(axis=1) + rng.normal(size=rows)
+
+
+def labelled_table(rows, features=20, labels=5):
+    rng = np.random.default_rng(0)
+    y = rng.integers(labels, size=rows)
+    return rng.normal(size=(rows, features)) + 0.5 * rng.normal(size=(labels, features))[y], y
+
+
+def probability_table(rows, labels=10):
+    rng = np.random.default_rng(0)
+    table = rng.dirichlet([0.3] * labels, rows)
+    return table, (table.cumsum(axis=1) < rng.random((rows, 1))).sum(axis=1).clip(max=labels - 1)

@@ -1,0 +1,14 @@
+"""Every comparison, each file in a process of its own: `make bench`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+FILES = ["inductive", "cross", "scores", "transductive", "credal", "growth", "command_line", "coverage_table", "methods", "tightness"]
+
+failed = []
+for name in sys.argv[1:] or FILES:
+    print(f"\n== {name}", flush=True)
+    if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
+        failed.append(name)
+sys.exit(f"failed: {', '.join(failed)}" if failed else 0)
