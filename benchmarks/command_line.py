@@ -23,16 +23,22 @@ CAPPED_CLUSTER = """
 from consonant.cli import main
 from consonant.cli._predict_folder import local_cluster
 with local_cluster(2, memory_limit="2GB") as cluster:
-    raise SystemExit(main(f"predict parts --model model --out answers --scheduler {cluster.scheduler_address}".split()))
+    words = "predict parts --model model --out answers --scheduler".split()
+    raise SystemExit(main([*words, cluster.scheduler_address]))
 """
 # A child starts with its parent's peak memory, so a small process in between does the measuring.
-MEASURE = "import os, sys; _, status, used = os.wait4(os.posix_spawn(sys.executable, sys.argv[1:], os.environ), 0); print(used.ru_maxrss); sys.exit(status > 0)"
+MEASURE = (
+    "import os, sys; _, status, used = os.wait4(os.posix_spawn(sys.executable, sys.argv[1:],"
+    " os.environ), 0); print(used.ru_maxrss); sys.exit(status > 0)"
+)
 
 
 def run(*arguments):
     """Seconds, and peak resident megabytes."""
     start = time.perf_counter()
-    done = subprocess.run([sys.executable, "-c", MEASURE, sys.executable, *arguments], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURE, sys.executable, *arguments], capture_output=True, text=True
+    )
     assert not done.returncode, done.stderr
     return time.perf_counter() - start, int(done.stdout.split()[-1]) / 1e3
 
@@ -43,7 +49,9 @@ def consonant(words):
 
 def rows(count):
     X, y = linear_table(count, 5)
-    return pd.DataFrame(X.round(2), columns=list("abcde")).assign(town=np.where(X[:, 0] > 0, "north", "south"), y=y.round(2))
+    return pd.DataFrame(X.round(2), columns=list("abcde")).assign(
+        town=np.where(X[:, 0] > 0, "north", "south"), y=y.round(2)
+    )
 
 
 with tempfile.TemporaryDirectory() as folder:
@@ -51,7 +59,12 @@ with tempfile.TemporaryDirectory() as folder:
     report("consonant --help", consonant("--help")[0], "s")
     for name, (X, y) in {"numbers": linear_table(10_000), "labels": labelled_table(10_000)}.items():
         pd.DataFrame(X).add_prefix("x").assign(y=y).to_csv("wide.csv", index=False)
-        report(f"default predict --train, 10,000 x 20, {name}", consonant("predict wide.csv --train wide.csv --target y --out o.csv")[0], "s", "<= 30")
+        report(
+            f"default predict --train, 10,000 x 20, {name}",
+            consonant("predict wide.csv --train wide.csv --target y --out o.csv")[0],
+            "s",
+            "<= 30",
+        )
 
     rows(4000).to_csv("train.csv", index=False)
     consonant("fit train.csv --target y --score AbsError --out model")
@@ -60,17 +73,35 @@ with tempfile.TemporaryDirectory() as folder:
         pyarrow.csv.write_csv(pyarrow.table(part), f"{name}.csv")
         part.to_parquet(f"{name}.parquet")
     for kind in ("csv", "parquet"):
-        (_, small), (seconds, large) = (consonant(f"predict {name}.{kind} --model model --out o.{kind}") for name in ("small", "large"))
+        (_, small), (seconds, large) = (
+            consonant(f"predict {name}.{kind} --model model --out o.{kind}")
+            for name in ("small", "large")
+        )
         bare, bare_memory = run("-c", BARE, f"large.{kind}", f"bare.{kind}")
         read = getattr(pd, f"read_{kind}")
         expected = read(f"bare.{kind}")["high_90"]
         np.testing.assert_allclose(read(f"o.{kind}")["high_90"], expected, atol=1e-9)
-        report(f"{kind}: peak memory at 10,000,000 rows over 1,000,000", large / small, target="<= 1.5", detail=f"{large:.0f} MB")
-        report(f"{kind}: time over the bare script", seconds / bare, target="<= 2", detail=f"{seconds:.0f} s; the script takes {bare_memory:,.0f} MB")
+        report(
+            f"{kind}: peak memory at 10,000,000 rows over 1,000,000",
+            large / small,
+            target="<= 1.5",
+            detail=f"{large:.0f} MB",
+        )
+        report(
+            f"{kind}: time over the bare script",
+            seconds / bare,
+            target="<= 2",
+            detail=f"{seconds:.0f} s; the script takes {bare_memory:,.0f} MB",
+        )
 
     os.mkdir("parts")
     for start in range(0, len(table), 500_000):
         table[start : start + 500_000].to_parquet(f"parts/{start:08}.parquet")
     together = run("-c", CAPPED_CLUSTER)[0]
     np.testing.assert_allclose(pd.read_parquet("answers")["high_90"], expected, atol=1e-9)
-    report("10,000,000 rows on two workers of 2 GB", together, "s", detail=f"one process: {seconds:.0f} s")
+    report(
+        "10,000,000 rows on two workers of 2 GB",
+        together,
+        "s",
+        detail=f"one process: {seconds:.0f} s",
+    )

@@ -20,13 +20,30 @@ def level_sets(row):
 
 def most_entropy(row):
     rules = [LinearConstraint(level_sets(row), ub=row), LinearConstraint(np.ones(10), 1, 1)]
-    found = minimize(lambda p: -entr(p).sum(), np.full(10, 0.1), jac=lambda p: np.log(p) + 1, bounds=[(1e-12, 1)] * 10, constraints=rules, tol=1e-9)
+    found = minimize(
+        lambda p: -entr(p).sum(),
+        np.full(10, 0.1),
+        jac=lambda p: np.log(p) + 1,
+        bounds=[(1e-12, 1)] * 10,
+        constraints=rules,
+        tol=1e-9,
+    )
     return -found.fun / np.log(2)
 
 
 for name, ours, solver, target in [
-    ("upper expectation, over linprog", lambda: contour.credal_set().upper_expectation(f), lambda row: -linprog(-f, level_sets(row), row, np.ones((1, 10)), [1]).fun, 1000),
-    ("upper entropy, over minimize", lambda: contour.credal_set().upper_entropy(), most_entropy, 100),
+    (
+        "upper expectation, over linprog",
+        lambda: contour.credal_set().upper_expectation(f),
+        lambda row: -linprog(-f, level_sets(row), row, np.ones((1, 10)), [1]).fun,
+        1000,
+    ),
+    (
+        "upper entropy, over minimize",
+        lambda: contour.credal_set().upper_entropy(),
+        most_entropy,
+        100,
+    ),
 ]:
     seconds, found = timed(ours)
     theirs, expected = timed(lambda solver=solver: [solver(row) for row in few], 3)
@@ -34,7 +51,13 @@ for name, ours, solver, target in [
     report(name, theirs / len(few) * len(values) / seconds, target=f">= {target}")
 
 wide = cn.LabelContour(rng.random((1000, 1000)), range(1000), consonance="lift").credal_set()
-seconds, _ = timed(lambda: (wide.upper_expectation(np.arange(1000)), wide.upper_entropy(), wide.centroid()), 1)
+seconds, _ = timed(
+    lambda: (wide.upper_expectation(np.arange(1000)), wide.upper_entropy(), wide.centroid()), 1
+)
 report("1,000 rows x 1,000 labels: expectation, entropy, centroid", seconds, "s")
 model = cn.InductiveRegressor("precomputed").calibrate(np.zeros(100_000), rng.normal(size=100_000))
-report("the band for delta at 100,000 calibration rows", timed(lambda: model.predict_region([0], delta=0.1), 1)[0], "s")
+report(
+    "the band for delta at 100,000 calibration rows",
+    timed(lambda: model.predict_region([0], delta=0.1), 1)[0],
+    "s",
+)

@@ -8,7 +8,9 @@ import consonant as cn
 
 def label_job(new=20_000, labels=10, calibration=20_000):
     table, y = probability_table(new + calibration, labels)
-    model = cn.InductiveClassifier("precomputed").calibrate(table[new:], y[new:], classes=range(labels))
+    model = cn.InductiveClassifier("precomputed").calibrate(
+        table[new:], y[new:], classes=range(labels)
+    )
     return lambda: (model.predict_region(table[:new]).mask, model.p_values(table[:new]))
 
 
@@ -29,11 +31,18 @@ def number_job(kind):
 SIZES = {"new": 200_000, "labels": 100, "calibration": 200_000}
 for name, job, grown in [
     ("inductive labels: sets and p-values", label_job, SIZES),
-    ("inductive numbers: region and event", number_job(cn.InductiveRegressor), ("new", "calibration")),
+    (
+        "inductive numbers: region and event",
+        number_job(cn.InductiveRegressor),
+        ("new", "calibration"),
+    ),
     ("cross numbers: region and event", number_job(cn.CrossRegressor), ("new", "calibration")),
 ]:
     seconds, memory = timed(job(), 3)[0], peak_megabytes(job())
     print(f"{name}: {seconds * 1e3:.3g} ms, {memory:.0f} MB")
     for what in grown:
         larger = job(**{what: SIZES[what]})
-        print(f"  10x {what}: time {timed(larger, 2)[0] / seconds:.1f}x, memory {peak_megabytes(larger) / memory:.1f}x")
+        print(
+            f"  10x {what}: time {timed(larger, 2)[0] / seconds:.1f}x, memory"
+            f" {peak_megabytes(larger) / memory:.1f}x"
+        )

@@ -30,18 +30,30 @@ ours, mask = timed(lambda: model.predict_region(new).mask, 30)
 theirs, (_, sets) = timed(lambda: mapie.predict_set(new), 30)
 # MAPIE's quantile is one rank off, and it leaves a set empty where we lift.
 assert np.mean(mask != sets[:, :, 0]) < 1e-4
-report("label sets, over MAPIE's predict_set", theirs / ours, target=">= 2", detail=f"{ours * 1e3:.1f} ms")
+report(
+    "label sets, over MAPIE's predict_set",
+    theirs / ours,
+    target=">= 2",
+    detail=f"{ours * 1e3:.1f} ms",
+)
 
 crepes = ConformalClassifier().fit(1 - old[np.arange(len(y)), y])
 ours, p_values = timed(lambda: model.p_values(new))
 theirs, expected = timed(lambda: crepes.predict_p(1 - new, smoothing=False), 1)
 np.testing.assert_allclose(p_values, expected)
-report("p-values, over crepes' predict_p", theirs / ours, target=">= 100", detail=f"{ours * 1e3:.0f} ms")
+report(
+    "p-values, over crepes' predict_p",
+    theirs / ours,
+    target=">= 100",
+    detail=f"{ours * 1e3:.0f} ms",
+)
 
 rng = np.random.default_rng(0)
 predictions = rng.normal(size=1_000_000)
 for rows in (1000, 100_000):
-    regressor = cn.InductiveRegressor("precomputed").calibrate(np.zeros(rows), rng.normal(size=rows))
+    regressor = cn.InductiveRegressor("precomputed").calibrate(
+        np.zeros(rows), rng.normal(size=rows)
+    )
 
     def ask(regressor=regressor):
         contour = regressor.predict_contour(predictions)

@@ -40,26 +40,51 @@ def one_run(name, X, y, labels, rows, seed):
     lines = []
     for method, options in (FOR_LABELS if labels else FOR_NUMBERS).items():
         data = Dataset(None, X[old], y[old], labels, None, None, False, old)
-        region = build_predictor(data, Training(seed=seed, **options)).fit(data.X, data.y).predict_region(X[new])
+        region = (
+            build_predictor(data, Training(seed=seed, **options))
+            .fit(data.X, data.y)
+            .predict_region(X[new])
+        )
         score = np.nan if labels else winkler(np.c_[region.low, region.high], y[new])
-        lines.append((name, method, rows, region.size.mean(), score, region.contains(y[new]).mean()))
+        lines.append(
+            (name, method, rows, region.size.mean(), score, region.contains(y[new]).mean())
+        )
     return lines
 
 
 def compare(loaded, labels):
     sizes = (30, 60, 100, 200, 300)
-    jobs = (delayed(one_run)(name, *data, labels, rows, seed) for name, data in loaded.items() for rows in sizes for seed in SEEDS)
+    jobs = (
+        delayed(one_run)(name, *data, labels, rows, seed)
+        for name, data in loaded.items()
+        for rows in sizes
+        for seed in SEEDS
+    )
     lines = [line for lines in Parallel(-1)(jobs) for line in lines]
-    means = pd.DataFrame(lines, columns=["table", "method", "rows", "size", "interval score", "coverage"]).groupby(["rows", "table", "method"], sort=False).mean()
+    means = (
+        pd.DataFrame(
+            lines, columns=["table", "method", "rows", "size", "interval score", "coverage"]
+        )
+        .groupby(["rows", "table", "method"], sort=False)
+        .mean()
+    )
     for measure in ["size"] if labels else ["size", "interval score"]:
         logs = np.log(means[measure].unstack())
         base = logs["transductive, KNNDistance" if labels else "transductive, ridge"]
         print(measure, np.exp(logs.sub(base, axis=0).groupby("rows").mean()).T.round(2), sep="\n")
-    print("coverage", means["coverage"].groupby(["method", "rows"]).mean().unstack().round(2), sep="\n")
+    print(
+        "coverage",
+        means["coverage"].groupby(["method", "rows"]).mean().unstack().round(2),
+        sep="\n",
+    )
 
 
 if __name__ == "__main__":
-    sources = {name: source for name, source in (tables.NUMBERS | tables.OTHER_NUMBERS).items() if name != "ames"}
+    sources = {
+        name: source
+        for name, source in (tables.NUMBERS | tables.OTHER_NUMBERS).items()
+        if name != "ames"
+    }
     compare({name: tables.load(name, source) for name, source in sources.items()}, labels=False)
     loaded = {name: tables.load(name, source) for name, source in tables.LABELS.items()}
     bundled = {load.__name__: load(return_X_y=True) for load in (load_breast_cancer, load_digits)}

@@ -4,7 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-FILES = ["inductive", "cross", "scores", "transductive", "credal", "growth", "command_line", "coverage_table", "methods", "tightness"]
+FILES = [
+    "inductive",
+    "cross",
+    "scores",
+    "transductive",
+    "credal",
+    "growth",
+    "command_line",
+    "coverage_table",
+    "methods",
+    "tightness",
+]
 
 failed = []
 for name in sys.argv[1:] or FILES:

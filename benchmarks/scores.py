@@ -2,14 +2,21 @@
 
 import numpy as np
 from common import labelled_table, linear_table, report, timed
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestRegressor,
+)
 from sklearn.neighbors import NearestNeighbors
 from sklearn.svm import SVC
 
 from consonant import nonconformity as nc
 
 forest = RandomForestRegressor(30, min_samples_leaf=10, max_features=4)
-classifier, regressor = HistGradientBoostingClassifier(max_iter=30), HistGradientBoostingRegressor(max_iter=30)
+classifier, regressor = (
+    HistGradientBoostingClassifier(max_iter=30),
+    HistGradientBoostingRegressor(max_iter=30),
+)
 
 
 def neighbours(score, X):
@@ -30,7 +37,10 @@ CASES = [
     (nc.AbsError(regressor), lambda s, X: s.model.predict(X)),
     (nc.AbsErrorRF(regressor, forest), lambda s, X: (s.model.predict(X), trees(s.forest_, X))),
     (nc.AbsErrorNormalized(regressor), lambda s, X: (s.model.predict(X), neighbours(s, X))),
-    (nc.ErrorModelNC(regressor, regressor), lambda s, X: (s.model.predict(X), s.error_model_.predict(X))),
+    (
+        nc.ErrorModelNC(regressor, regressor),
+        lambda s, X: (s.model.predict(X), s.error_model_.predict(X)),
+    ),
     (nc.ExperimentalNC(forest), lambda s, X: trees(s.model, X)),
     (nc.AbsErrorKNN(variance=True), neighbours),
     (nc.AvgErrorKNN(k=10), neighbours),

@@ -71,3 +71,13 @@ def test_the_martingale_rarely_passes_100_by_chance_and_finds_a_change():
     assert alarms <= 10
     changed = cn.martingale(rng.normal(size=2200) + (np.arange(2200) >= 2000))
     assert 2000 <= changed.alarm() < 2100 and "not exchangeable" in repr(changed)
+
+
+def test_held_out_rows_get_their_own_weights():
+    X, y = regression(200)
+    model = cn.InductiveRegressor(Ridge(), random_state=0)
+    assert (
+        cn.evaluate(model, X, y, weights=np.full(200, 8.0))
+        .to_frame()
+        .equals(cn.evaluate(model, X, y).to_frame())
+    )

@@ -124,3 +124,32 @@ def test_the_other_conjugate_pairs():
     )
     with pytest.raises(ValueError, match="whole numbers"):
         cn.bayes.gamma_poisson([(1, 1)], [1.5])
+
+
+def test_payoffs_in_a_tail_or_a_narrow_window():
+    normal, counts = cn.CredalHull([stats.norm()]), cn.CredalHull([stats.poisson(1e6)])
+    assert normal.upper_expectation(lambda y: max(y - 3, 0)) == pytest.approx(
+        stats.norm.pdf(3) - 3 * stats.norm.sf(3), rel=1e-4
+    )
+    assert normal.upper_expectation(lambda y: 0.3 < y < 0.35) == pytest.approx(
+        normal.upper_probability(cn.between(0.3, 0.35)), abs=1e-4
+    )
+    assert counts.upper_expectation(lambda y: y > 1e6 + 1500) == pytest.approx(
+        stats.poisson(1e6).sf(1e6 + 1500)
+    )
+
+
+def test_poles_and_tiny_levels():
+    hull = cn.CredalHull([stats.beta(0.5, 0.5)])
+    assert hull.ihdr(0.1).size == pytest.approx(2 * stats.beta(0.5, 0.5).ppf(0.45), rel=1e-6)
+    assert cn.CredalHull([stats.norm()]).ihdr(1e-8).size == pytest.approx(
+        2 * stats.norm.isf(5e-9), rel=1e-5
+    )
+
+
+def test_pmfs_go_by_label_and_discrete_members_lie_on_integers():
+    assert (
+        cn.CredalHull([{"a": 0.2, "b": 0.8}, {"b": 0.8, "a": 0.2}]).upper_probability({"a"}) == 0.2
+    )
+    with pytest.raises(ValueError, match="on the integers"):
+        cn.CredalHull([stats.poisson(3, loc=0.5)])

@@ -286,3 +286,32 @@ def test_no_drift_over_100_000_updates():
         fit = fit.updated(X[i : i + 1], y[i : i + 1])
     once = Ridge(1e-3, solver="svd").fit(X, y)
     np.testing.assert_allclose(fit.project(X[:50]).prediction, once.predict(X[:50]), atol=1e-7)
+
+
+def test_kernel_ridge_keeps_ties_and_declines_what_it_cannot_do_exactly():
+    X, y = np.eye(2)[np.arange(40) % 2], (np.arange(40) % 10 < 2) * 1.0
+    model = cn.TransductiveRegressor(KernelRidge(alpha=1e-3), method="exact")
+    assert_valid(
+        [
+            model.fit(np.delete(X, i, 0), np.delete(y, i)).p_values(X[[i]], y[[i]])[0]
+            for i in range(40)
+        ]
+    )
+    X, y = regression(40)
+    with pytest.raises(ValueError, match="scale the features"):
+        model.fit(X * 1e5 + 3e5, y)
+
+
+@pytest.mark.filterwarnings("ignore:.*ill-conditioned", "ignore:.*Ill-conditioned")
+def test_a_column_of_timestamps():
+    X, y = regression(43)
+    X[:, 2] = 1.7e18 + 1e16 * X[:, 2]
+    assert_equals_refit(Ridge(), X[:40], y[:40], X[40:])
+
+
+def test_an_encoder_that_refuses_new_categories():
+    X, y = messy(20)
+    model = cn.TransductiveRegressor(
+        make_pipeline(make_column_transformer((OneHotEncoder(), ["town"])), Ridge())
+    )
+    assert model.fit(X[1:], y[1:]).predict_region(X[:1], 0.5).contains(model.predict(X[:1])).all()

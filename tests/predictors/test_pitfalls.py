@@ -329,3 +329,55 @@ def test_precomputed_columns_are_named_by_frame_then_classes_then_order():
     assert model.calibrate(numbered, [20, 10]).classes_.tolist() == [10, 20, 30]
     with pytest.raises(ValueError, match="classes="):
         model.calibrate([[0.5, 0.3, 0.2]] * 2, ["a", "b"])
+
+
+def test_precomputed_names_match_labels_by_value_or_not_at_all():
+    model, table = cn.InductiveClassifier("precomputed"), [[0.9, 0.1], [0.1, 0.9]] * 10
+    for names, y in (([1, 0], [1.0, 0.0]), (["true", "false"], [True, False])):
+        frame = pd.DataFrame(table, columns=names)
+        assert model.calibrate(frame, y * 10).predict(frame[:2]).tolist() == y
+    with pytest.raises(ValueError, match="are not the labels"):
+        model.calibrate(pd.DataFrame(table, columns=["p_yes", "p_no"]), ["yes", "no"] * 10)
+
+
+def test_a_trained_neighbour_score_matches_columns_by_name():
+    X, y = regression(40)
+    frame = pd.DataFrame(X, columns=list("abc")).assign(code=["1", "x"] * 20)
+    score = nc.AbsErrorKNN().fit(frame, y)
+    other = frame[::2].astype({"code": int}).iloc[:, ::-1]
+    np.testing.assert_array_equal(score.stats(other), score.stats(frame[::2]))
+
+
+def test_dates_are_one_category_at_any_resolution():
+    days = np.array(["2020-01-01", "2020-01-02"] * 10, "M8[ns]")
+    assert scored(range(20), by=days).predict_region([0], by=[pd.Timestamp("2020-01-02")]).high == [
+        19
+    ]
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda X, y: scored(y).predict_contour([0]).upper_probability((-5, 5)), "between"),
+        (lambda X, y: cn.above(4) and cn.below(5), "combine events"),
+        (
+            lambda X, y: cn.InductiveClassifier(GaussianNB().fit(X, y)).calibrate(X, y.astype(str)),
+            "model's labels",
+        ),
+        (
+            lambda X, y: cn.InductiveRegressor("precomputed").fit(y, y, sample_weight=y),
+            "no learner",
+        ),
+        (lambda X, y: cn.InductiveClassifier(cn.Best([Ridge()])).fit(X, y), "for numbers"),
+        (lambda X, y: cn.InductiveRegressor(nc.TieBreak(Ridge(), Ridge())).fit(X, y), "two scores"),
+        (
+            lambda X, y: cn.CrossRegressor(Ridge()).fit(X, y).predict_region(X, delta=0.1),
+            "inductive",
+        ),
+        (lambda X, y: cn.InductiveRegressor(Ridge(), mondrian=y).fit(X, y), "by="),
+        (lambda X, y: cn.TransductiveRegressor(Ridge(-1)).fit(X, y), "alpha"),
+    ],
+)
+def test_a_slip_gets_an_error_that_names_it(call, cause):
+    with pytest.raises((TypeError, ValueError), match=cause):
+        call(*classification(30))

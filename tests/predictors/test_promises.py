@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import consonant as cn
+from consonant import nonconformity as nc
 from consonant.predictors._beta_band import beta_band, stays_below
 from tests.helpers import PAPER, assert_consistent, few_rows
 
@@ -127,3 +129,30 @@ def test_best_never_sees_the_calibration_rows():
     y = np.arange(98.0)
     cn.InductiveRegressor(cn.Best([Spy(), Spy()]), calibration_size=49).fit(y[:, None], y)
     assert len(seen) == 49
+
+
+def test_scores_that_fold_their_rows_keep_groups_whole():
+    rng, groups = np.random.default_rng(0), np.arange(200).repeat(5)
+    X = rng.normal(size=(200, 2))[groups] + 1e-3 * rng.normal(size=(1000, 2))
+    y = X[:, 0] + rng.normal(size=200)[groups]
+    best = cn.Best({"memory": KNeighborsRegressor(1), "line": LinearRegression()})
+    models = [
+        cn.InductiveRegressor(score, random_state=0).fit(X, y, groups)
+        for score in (best, nc.ScaledError(LinearRegression()))
+    ]
+    assert models[0].nonconformity_.ranking_.index[0] == "line"
+    line, scaled = (model.predict_region(rng.normal(size=(200, 2))).size.mean() for model in models)
+    assert scaled < 1.2 * line
+
+
+def test_scaled_error_follows_the_targets_units_and_costs_little_on_a_plain_line():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 100, (300, 1))
+    y = 2 * X[:, 0] + rng.normal(size=300)
+    model = cn.InductiveRegressor(nc.ScaledError(LinearRegression()), random_state=0)
+    small, large = (
+        model.fit(X[:110], unit * (y[:110] + 7)).predict_region(X[110:]).size / unit
+        for unit in (1e-9, 1e9)
+    )
+    np.testing.assert_allclose(small, large, rtol=1e-6)
+    assert small.mean() < 5

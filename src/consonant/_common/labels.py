@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, frozen
 
 
 def as_labels(values: Any) -> Array:
@@ -13,10 +13,20 @@ def as_labels(values: Any) -> Array:
     if isinstance(values, set | frozenset):
         values = sorted(values, key=_order)
     array = np.asarray(values)
+    if array.dtype.kind == "M":  # as datetimes, a date is one label at any resolution
+        return array.astype("M8[us]").astype(object)
     if array.dtype.kind == "U" and isinstance(values, list | tuple):
         exact = np.asarray(values, dtype=object)
         return array if all(isinstance(value, str) for value in exact.flat) else exact
     return array
+
+
+def check_labels(values: Any) -> Array:
+    """A read-only list of distinct labels."""
+    labels = as_labels(values).copy()
+    if labels.ndim != 1 or not len(labels) or len(set(labels.tolist())) != len(labels):
+        raise ValueError("labels must be a list of at least one label, with none repeated")
+    return frozen(labels)
 
 
 def is_missing(value: Any) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .arrays import Array
+from .labels import listed
 
 
 def as_frame(X: Any) -> Any:
@@ -36,6 +37,21 @@ def column_kinds(X: Any) -> list[str] | None:
 
 def select_columns(X: Any, names: list[Any]) -> Any:
     return X[names] if hasattr(X, "iloc") else as_frame(X).select(names).to_native()
+
+
+def with_columns(X: Any, expected: list[Any] | None) -> Any:
+    """A frame with the columns that it had in fit, in their order.
+
+    Anything else is left as it is.
+    """
+    names = None if expected is None else column_names(X)
+    if names is None or expected is None or names == expected:
+        return X
+    if absent := set(expected) - set(names):
+        raise ValueError(
+            f"X lacks the column {listed(sorted(absent, key=str))}, which it had in fit"
+        )
+    return select_columns(X, expected)
 
 
 def indexable(X: Any) -> Any:
@@ -69,7 +85,9 @@ def stack_rows(*parts: Any) -> Any:
     if sparse.issparse(first):
         return sparse.vstack(parts, format="csr")
     if isinstance(first, list):
-        return [row for part in parts for row in part]
+        return [
+            row for part in parts for row in (part if isinstance(part, list) else np.asarray(part))
+        ]
     if hasattr(first, "iloc"):
         import pandas as pd
 

@@ -86,7 +86,7 @@ def write_prediction_report(
                 every_level,
             )
             page |= _measured(
-                Evaluation(rows, answering.predictor._labels),
+                Evaluation(rows, answering.predictor._labels, len(y)),
                 levels,
                 "of the new table whose outcome is known",
             )

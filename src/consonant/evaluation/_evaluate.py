@@ -98,7 +98,7 @@ def compare(
         # Folds warn alike but for their counts, so one warning of each kind will do.
         for note in {note.split(":")[0]: note for found in notes for note in found}.values():
             warn(note)
-        results[name] = Evaluation(stacked(tables, ignore_index=True), labels)
+        results[name] = Evaluation(stacked(tables, ignore_index=True), labels, len(y))
     return Comparison(results)
 
 
@@ -120,15 +120,11 @@ def _measure_fold(
         model = clone(predictor).fit(
             take_rows(X, train), y[train], per_row(groups, train), by=per_row(by, train), **params
         )
-        X, by, units = (
-            take_rows(X, held),
-            per_row(by, held),
-            held if groups is None else groups[held],
-        )
-        contour, categories = (
-            model.predict_contour(X, by=by),
-            categories_of(model.mondrian, X, by, len(held)),
-        )
+        X, by = take_rows(X, held), per_row(by, held)
+        weights = take_params({"weights": fit_params.get("weights")}, held, len(y))
+        contour = model.predict_contour(X, by=by, **(weights if "weights" in fit_params else {}))
+        categories = categories_of(model.mondrian, X, by, len(held))
+        units = held if groups is None else groups[held]
         lines = measure_contour(
             contour, model._point_prediction(X, contour), y[held], held, units, categories, levels
         )

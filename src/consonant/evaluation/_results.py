@@ -9,6 +9,7 @@ from scipy.special import betaincinv
 from .._common.labels import distinct, positions
 from .._common.plottable import Plottable
 from ..imprecise._batch import frame, stacked
+from ..predictors._inputs import one_per_row
 from ._martingale import Martingale, martingale
 
 
@@ -21,8 +22,8 @@ class Evaluation(Plottable):
         One line for each held-out row and level.
     """
 
-    def __init__(self, rows: Any, labels: bool) -> None:
-        self.rows, self._labels = rows, labels
+    def __init__(self, rows: Any, labels: bool, count: int) -> None:
+        self.rows, self._labels, self._count = rows, labels, count
 
     def to_frame(self) -> Any:
         """One line for each level.
@@ -47,7 +48,9 @@ class Evaluation(Plottable):
 
     def at_levels(self, alpha: Any) -> "Evaluation":
         """The same evaluation at some of its levels."""
-        return Evaluation(self.rows[self.rows["alpha"].isin(np.atleast_1d(alpha))], self._labels)
+        return Evaluation(
+            self.rows[self.rows["alpha"].isin(np.atleast_1d(alpha))], self._labels, self._count
+        )
 
     def coverage_by(self, categories: Any = None) -> Any:
         """Coverage and mean size for each level and category.
@@ -56,7 +59,7 @@ class Evaluation(Plottable):
         or else the labels.
         """
         if categories is not None:
-            keys = np.asarray(categories)[self.rows["row"]]
+            keys = one_per_row(categories, self._count, "categories")[self.rows["row"]]
         elif "category" in self.rows or self._labels:
             keys = self.rows["category" if "category" in self.rows else "y"].to_numpy()
         else:
@@ -93,6 +96,8 @@ class Evaluation(Plottable):
 
     def interdecile_mean(self) -> Any:
         """The mean width between the 10th and 90th percentiles; for numbers only."""
+        if self._labels:
+            raise TypeError("interdecile_mean is for intervals; sets have mean_size in to_frame()")
         return self._column("interdecile_mean")
 
     def _column(self, name: str) -> Any:

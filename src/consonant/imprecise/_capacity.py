@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linprog
 
 from .._common.arrays import Array, frozen
-from .._common.labels import as_labels, distinct
+from .._common.labels import as_labels, check_labels, distinct
 from ._batch import frame
 from ._events import as_event
 
@@ -200,7 +200,7 @@ def _tabulate(values: Any, labels: Any, absent: float) -> tuple[Array, Array]:
         raise ValueError("a capacity given as a function needs its labels")
     elif labels is None:
         labels = np.arange(len(values).bit_length() - 1)
-    labels = frozen(as_labels(labels).copy())
+    labels = check_labels(labels)
     _check_size(len(labels), LABEL_LIMIT, "a capacity")
     size = 2 ** len(labels)
     if isinstance(values, dict):

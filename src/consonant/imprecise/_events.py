@@ -29,6 +29,9 @@ class Event(ABC):
             )
         return self._on_line().contains(labels[None, :].astype(float))
 
+    def __bool__(self) -> bool:
+        raise TypeError("combine events with |, & and ~, not with or, and, not")
+
     def __invert__(self) -> "Event":
         return _Not(self)
 
@@ -56,8 +59,11 @@ class _Range(Event):
 @dataclass(frozen=True, repr=False, eq=False)
 class _Outcomes(Event):
     values: Array
+    is_pair: bool
 
     def _on_line(self) -> Intervals:
+        if self.is_pair:
+            raise TypeError("for an interval use between(a, b); for just two values, a set {a, b}")
         if self.values.dtype.kind not in "iufb":
             raise TypeError("the outcomes are numbers: use above(), below() or between()")
         points = np.append(as_numbers(self.values), np.nan)[None, :]
@@ -117,7 +123,7 @@ def as_event(event: Any) -> Event:
     values = np.atleast_1d(as_labels(event))
     if values.ndim != 1:
         raise ValueError("an event is a set of labels, a region, or above(), below() or between()")
-    return _Outcomes(values)
+    return _Outcomes(values, len(values) == 2 and isinstance(event, tuple | list))
 
 
 def above(threshold: Any) -> Event:

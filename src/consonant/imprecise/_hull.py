@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.integrate import quad
 
 from .._common.arrays import Array, frozen
-from .._common.labels import as_labels
+from .._common.labels import check_labels
 from .._common.plottable import Plottable
 from ._decision import by_label
 from ._events import as_event
@@ -41,7 +40,6 @@ class CredalHull(Plottable):
     """
 
     def __init__(self, distributions: Any, labels: Any = None) -> None:
-        labels = getattr(distributions, "columns", None) if labels is None else labels
         members = (
             np.asarray(distributions) if hasattr(distributions, "shape") else list(distributions)
         )
@@ -59,17 +57,30 @@ class CredalHull(Plottable):
         self._members: Any = tuple(members)
         self._labels = np.empty(0)
         if self._kind == "labels":
-            table = np.array(members, dtype=float, ndmin=2)
+            named = distributions if hasattr(distributions, "columns") else members[0]
+            found = (
+                list(named.keys())
+                if hasattr(named, "keys")
+                else getattr(named, "columns", range(np.size(named)))
+            )
+            self._labels = check_labels(found if labels is None else labels)
+            table = np.array([by_label(one, self._labels, "a pmf") for one in members])
             if not ((table >= 0).all() and np.allclose(table.sum(axis=1), 1, rtol=0, atol=1e-6)):
                 raise ValueError("each pmf must have no negative values and sum to 1")
-            self._labels = frozen(
-                np.arange(table.shape[1]) if labels is None else as_labels(labels)
-            )
-            self._members = frozen(
-                by_label(table / table.sum(axis=1, keepdims=True), self._labels, "the pmfs")
+            self._members = frozen(table / table.sum(axis=1, keepdims=True))
+        elif not all(hasattr(one, "ppf") for one in members):
+            raise TypeError(
+                "give frozen SciPy distributions, such as stats.norm(0, 1) or stats.poisson(3)"
             )
         elif not np.isfinite([one.median() for one in members]).all():
             raise ValueError("a distribution has parameters that are not valid")
+        elif self._kind == "integers" and any(
+            (getattr(one, "xk", one.median()) % 1 != 0).any() for one in members
+        ):
+            raise ValueError(
+                "a discrete distribution must lie on the integers; give other values as pmf rows"
+                " with labels"
+            )
 
     @property
     def distributions(self) -> Any:
@@ -172,14 +183,29 @@ class CredalHull(Plottable):
             )
         if f is None:
             return np.array([one.mean() for one in self._members])
-        if self._kind == "integers":
-            return np.array(
-                [one.expect(f, maxcount=10**7, chunksize=1024) for one in self._members]
-            )
-        # Over probabilities, the integral cannot miss a narrow density far from 0.
-        return np.array(
-            [quad(lambda u, one=one: f(one.ppf(u)), 0, 1, limit=200)[0] for one in self._members]
-        )
+        nodes = map(_integer_nodes if self._kind == "integers" else _quantile_nodes, self._members)
+        return np.array([np.vectorize(f, otypes=[float])(y) @ mass for y, mass in nodes])
+
+
+def _integer_nodes(one: Any) -> tuple[Array, Array]:
+    first, last = one.ppf([1e-15, 1 - 1e-15])
+    if not last - first < 50 * INTEGER_LIMIT:
+        raise ValueError(f"the sum would span over {50 * INTEGER_LIMIT:,} integers")
+    y = np.arange(first, last + 1)
+    return y, one.pmf(y)
+
+
+def _quantile_nodes(one: Any) -> tuple[Array, Array]:
+    """Gauss's rule on many cells of probability.
+
+    An adaptive rule would miss a payoff in the tail.
+    """
+    edges = np.append(np.geomspace(1e-30, 5e-3, 3000), np.linspace(5e-3, 0.5, 5000)[1:])
+    places, shares = np.polynomial.legendre.leggauss(2)
+    halves = np.diff(edges)[:, None] / 2
+    chances, mass = (edges[:-1, None] + halves * (1 + places)).ravel(), (halves * shares).ravel()
+    y = np.append(one.ppf(chances), one.isf(chances))
+    return y[np.isfinite(y)], np.tile(mass, 2)[np.isfinite(y)]
 
 
 def _scalar_if_one(values: Array) -> Any:

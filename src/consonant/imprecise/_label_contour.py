@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from .._common.arrays import Array, frozen
-from .._common.labels import as_labels, known_positions
+from .._common.labels import check_labels, known_positions
 from ._batch import frame, shaped
 from ._contour import Contour, require_consonant
 from ._events import Event
@@ -82,7 +82,7 @@ class LabelContour(Contour):
         _empirical: Array | None = None,
     ) -> None:
         check_consonance(consonance)
-        self._labels = frozen(as_labels(labels).copy())
+        self._labels = check_labels(labels)
         self._single = not isinstance(values, LabelTransducer) and np.ndim(values) == 1
         self._raw = (
             values if isinstance(values, LabelTransducer) else _checked(values, self._labels)
@@ -215,8 +215,6 @@ class LabelContour(Contour):
 
 def _checked(values: Any, labels: Array) -> PValues:
     table = np.array(values, dtype=float, ndmin=2)
-    if labels.ndim != 1 or not len(labels) or len(set(labels.tolist())) != len(labels):
-        raise ValueError("labels must be a list of at least one label, with none repeated")
     if table.ndim != 2 or table.shape[1] != len(labels):
         raise ValueError(f"values has shape {np.shape(values)}, but there are {len(labels)} labels")
     if not ((table >= 0) & (table <= 1)).all():

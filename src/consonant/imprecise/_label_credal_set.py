@@ -72,8 +72,9 @@ class LabelCredalSet(ContourCredalSet[LabelContour]):
         """
         count = sum(map(_count_vertices, self._levels))
         if count > min(EXTREME_POINT_LIMIT, _EXTREME_CELL_LIMIT // len(self.labels)):
+            shown = f"{count:,}" if count < 10**400 else f"about 2**{count.bit_length() - 1}"
             raise ValueError(
-                f"there are {count:,} extreme points, and the limit is {EXTREME_POINT_LIMIT:,} "
+                f"there are {shown} extreme points, and the limit is {EXTREME_POINT_LIMIT:,} "
                 f"(or {_EXTREME_CELL_LIMIT:,} numbers); expectations, entropies and centroids "
                 "do not need them"
             )

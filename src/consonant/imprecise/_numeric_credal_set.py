@@ -56,7 +56,7 @@ class NumericCredalSet(ContourCredalSet[NumericContour]):
         bounds : (low, high), optional
             Limits known beforehand. The range of the data is not such a limit.
         """
-        low, high = bounds or (-np.inf, np.inf)
+        low, high = (-np.inf, np.inf) if bounds is None else bounds
         if not low <= high:
             raise ValueError(f"bounds must be (low, high), not {bounds}")
         rows = [self._contour] if self._single else self._contour
@@ -100,7 +100,10 @@ def _suprema(f: Function, starts: Array, ends: Array) -> Array:
     points = points[(points >= starts[0]) & (points <= ends[-1])]
     tops = np.full(len(starts), -np.inf)
     with np.errstate(all="ignore"):
-        heights = np.asarray(f(points), dtype=float)
+        heights = np.asarray(f(points), dtype=float) + np.zeros(len(points))
+        # y * y - y is NaN at infinity; a little short of it, its growth shows.
+        endless = np.isinf(points) & np.isnan(heights)
+        heights[endless] = np.where(f(np.sign(points[endless]) * 1e100) > 1e50, np.inf, np.nan)
     if np.isnan(heights[np.isfinite(points)]).any():
         raise ValueError("f is NaN for some outcomes: give bounds= within which it is defined")
     np.fmax.at(tops, np.searchsorted(starts, points, "right") - 1, heights)

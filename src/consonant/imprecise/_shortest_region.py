@@ -25,7 +25,7 @@ def shortest_region(distributions: Sequence[Any], alpha: float) -> Intervals:
         return Intervals.merged(low[None], high[None])
     if alpha == 1:
         return Intervals.one(np.nan, np.nan)
-    tail = np.geomspace(min(alpha, 1e-3) * 1e-6, 1 / _FIRST_CELLS, 30)
+    tail = np.geomspace(alpha * 1e-9, 1 / _FIRST_CELLS, 60)
     middle = np.linspace(0, 1, _FIRST_CELLS + 1)
     edges = np.concatenate(
         [[*one.ppf(tail), *one.ppf(middle), *one.isf(tail)] for one in distributions]
@@ -43,25 +43,33 @@ def shortest_region(distributions: Sequence[Any], alpha: float) -> Intervals:
 
 def _shares(distributions: Sequence[Any], edges: Array, alpha: float) -> Array:
     """How much of each cell the shortest region takes."""
-    widths = np.diff(edges)
-    centres = (edges[:-1] + edges[1:]) / 2
-    masses = np.array([np.diff(one.cdf(edges)) for one in distributions])
-    # In a tiny cell that difference is mostly rounding error, and the density is nearly constant.
-    masses = np.where(masses < 1e-5, [widths * one.pdf(centres) for one in distributions], masses)
-    # The unknowns are masses, not shares, so that the solver weighs tiny cells as it does large
-    # ones.
+    widths, centres = np.diff(edges), (edges[:-1] + edges[1:]) / 2
+    masses = np.array([_masses(one, edges, centres) for one in distributions]) / alpha
+    outside = np.array([one.cdf(edges[0]) + one.sf(edges[-1]) for one in distributions]) / alpha
+    # The unknowns are the masses left out, in units of alpha, so that no cell or level is too small
+    # for the solver's tolerances.
     most = np.maximum(masses.max(axis=0), 1e-300)
     # On a plateau any cells would do; a slight pull toward the middle keeps the choice in one
     # piece.
     distance = np.abs(centres - np.average(centres, weights=most))
-    cost = widths / most * (1 + 1e-6 * distance.argsort().argsort() / len(distance))
-    cost = np.minimum(cost / np.median(cost), 1e12)
+    gain = widths / most * (1 + 1e-6 * distance.argsort().argsort() / len(distance))
+    # Near the region's ends, the gain is about that of the cell at which 1 unit has been left out.
+    order = np.argsort(-gain)
+    typical = gain[order[min(np.searchsorted(most[order].cumsum(), 1), len(order) - 1)]]
     result = linprog(
-        1e4 * cost,
-        A_ub=sparse.csr_matrix(-masses / most),
-        b_ub=np.full(len(masses), -1e4 * min(1 - alpha + 1e-10, 1 - alpha * 0.999)),
-        bounds=np.column_stack([np.zeros(len(most)), 1e4 * most]),
+        -1e4 * np.minimum(gain / typical, 1e9),
+        A_ub=sparse.csr_matrix(masses / most),
+        b_ub=1e4 * (1 - outside - 1e-9),
+        bounds=np.column_stack([np.zeros(len(most)), 1e4 * np.minimum(most, 2)]),
     )
     if not result.success:
         raise ArithmeticError(f"no shortest region was found: {result.message}")
-    return np.asarray(result.x / (1e4 * most))
+    return np.where(most < 1e-14, gain < typical, 1 - result.x / (1e4 * most))
+
+
+def _masses(one: Any, edges: Array, centres: Array) -> Array:
+    below, above = one.cdf(edges), one.sf(edges)
+    exact = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above))
+    # In a tiny cell that difference has few digits left, and the density is nearly constant.
+    smooth = np.diff(edges) * one.pdf(centres)
+    return np.where(np.abs(smooth - exact) < 1e-15, smooth, exact)

@@ -4,8 +4,9 @@ import copy
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import has_fit_parameter
 
 from .._common.arrays import Array
 from .._common.labels import as_labels, distinct, positions
@@ -109,6 +110,19 @@ def pick(table: Array, labels: Array, y: Any) -> Array:
     return np.asarray(table[np.arange(len(table)), positions(labels, as_labels(y))])
 
 
+def for_labels(score: Any) -> bool:
+    """Whether a score or an estimator is for labels. One made of others goes by its parts."""
+    if hasattr(score, "is_for_labels"):
+        return bool(score.is_for_labels())
+    if isinstance(score, Score):
+        return isinstance(score, ClassNC)
+    return (
+        bool(is_classifier(score))
+        if hasattr(score, "__sklearn_tags__")
+        else hasattr(score, "predict_proba")
+    )
+
+
 def overridden(score: Score, route: str) -> bool:
     """Whether a subclass redefined `nonconformity`, so that this inherited route would skip it."""
     for cls in type(score).__mro__:
@@ -133,6 +147,12 @@ def summarise(score: RegrNC, X: Any) -> Summary:
     if not count_rows(X):
         return Band.around(np.empty(0))
     return RegrNC.summarise(score, X) if overridden(score, "summarise") else score.summarise(X)
+
+
+def fit_score(score: Score, X: Any, y: Array, groups: Any, fit_params: dict[str, Any]) -> None:
+    """A score that splits its own rows takes `groups`, so that it can keep each one whole."""
+    wanted = groups is not None and has_fit_parameter(score, "groups")
+    score.fit(X, y, **fit_params, **({"groups": groups} if wanted else {}))
 
 
 def score_in_sample(score: Score, X: Any, y: Array, **fit_params: Any) -> Array:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from .._common.arrays import Array
 from .._common.columns import columns
 from .._common.labels import missing, positions
-from .._common.rows import count_rows
+from .._common.rows import column_names, count_rows, with_columns
 
 _WIDEST_DENSE = 2000
 _MOST_CODES = 250  # histogram boosting takes up to 255 categories
@@ -37,6 +37,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's categories, or its median and scale."""
+        self.columns_ = column_names(X)
         table = [] if sparse.issparse(X) else columns(X)
         self.categories_ = [
             self._categories(column) if column.dtype == object else None for column in table
@@ -79,7 +80,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             and self.all_numeric
         ):
             return self._scaled(X, slice(None))
-        table = columns(X)
+        table = columns(with_columns(X, self.columns_))
         if len(table) != len(self.categories_):
             raise ValueError(f"X has {len(table)} columns, but had {len(self.categories_)} in fit")
         width = sum(len(found) for found in self.categories_ if found is not None)
@@ -94,7 +95,9 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         same = np.full(count_rows(X), not (self.standardize or self.ordinal or self.had_gaps_))
         if sparse.issparse(X) or self.all_numeric or not same.any():
             return np.asarray(same | sparse.issparse(X))
-        for column, categories in zip(columns(X), self.categories_, strict=False):
+        for column, categories in zip(
+            columns(with_columns(X, self.columns_)), self.categories_, strict=False
+        ):
             if categories is not None:
                 same &= positions(categories, _as_text(column)) >= 0
         return same
@@ -130,5 +133,11 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _as_text(column: Array) -> Array:
-    """A gap is a category of its own."""
-    return np.fromiter(map(str, np.where(missing(column), "", column.astype(object))), dtype=object)
+    """A gap is a category of its own.
+
+    A batch in which "1" is the only value may bring it as 1.0.
+    """
+    spell = str if column.dtype == object else lambda value: str(value).removesuffix(".0")
+    return np.fromiter(
+        map(spell, np.where(missing(column), "", column.astype(object))), dtype=object
+    )

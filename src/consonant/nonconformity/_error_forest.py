@@ -53,11 +53,11 @@ class ErrorForest(BaseEstimator):  # type: ignore[misc]
         ].astype(np.int32)
         return self
 
-    def bounds(self, features: Any, centre: Array, training: bool = False) -> Array:
+    def bounds(self, features: Any, centre: Array, units: Array | None = None) -> Array:
         """3 × (lower, upper) × rows: guesses at the 5% and 95% quantiles of the outcome.
 
         They come from the neighbours' errors, their outcomes, and the mean size of their errors.
-        A training row is left out of its own neighbours.
+        For the training rows, `units` are their groups, and each is left out of its own neighbours.
         """
         leaves, found = self.trees_.apply(features), np.empty((3, 2, len(centre)))
         for part in chunks(len(centre), _TREES * _SLOTS):
@@ -69,8 +69,8 @@ class ErrorForest(BaseEstimator):  # type: ignore[misc]
                 self.y_[rows],
                 np.full((len(rows), 1), rows.shape[1]),
             )
-            if training:
-                itself = rows == np.arange(part.start, part.stop)[:, None]
+            if units is not None:
+                itself = units[rows] == units[part, None]
                 itself[itself.all(axis=1)] = False
                 errors[itself], outcomes[itself], count = (
                     np.inf,
@@ -78,7 +78,7 @@ class ErrorForest(BaseEstimator):  # type: ignore[misc]
                     count - itself.sum(axis=1, keepdims=True),
                 )
             size = (
-                np.abs(errors).sum(axis=1, where=errors < np.inf if training else True)
+                np.abs(errors).sum(axis=1, where=True if units is None else errors < np.inf)
                 / count[:, 0]
             )
             places = (np.stack([_TAIL, 1 - _TAIL])[:, None] * count).astype(int)

@@ -52,6 +52,10 @@ class AbsErrorRF(RegrModelNC):
         self.rf = rf
         self.beta = beta
 
+    @property
+    def needs_training(self) -> bool:
+        return True
+
     def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
         """Train copies of the regressor and the forest."""
         y = np.asarray(y, dtype=float)

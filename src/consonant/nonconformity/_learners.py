@@ -1,5 +1,6 @@
 """Training and calling the user's learners."""
 
+import re
 from typing import Any, Self
 
 import numpy as np
@@ -103,16 +104,22 @@ def name_columns(model: Any, X: Any, y: Array, classes: Any) -> Array:
         return as_labels(model.classes_)
     seen = distinct(y)
     names = column_names(X) if is_precomputed(model) else None
+    if classes is not None and len(distinct(classes)) < len(classes):
+        raise ValueError(f"classes= repeats a label: {listed(classes)}")
     if names is not None:
+        known = (seen if classes is None else distinct(seen, classes)).tolist()
+        texts = any(isinstance(label, str) for label in known)
         # Polars and CSV files can only spell the label 10 as "10".
-        known = seen if classes is None else distinct(seen, classes)
-        by_text = {str(label): label for label in known.tolist()}
-        if any(str(name) in by_text for name in names) and (
-            names != [*range(len(names))] or set(by_text) <= set(map(str, names))
-        ):
-            whole = seen.dtype.kind in "iu"
-            unseen = [int(n) if whole and str(n).lstrip("-").isdigit() else n for n in names]
-            return as_labels([by_text.get(str(name), name) for name in unseen])
+        meant = [str(name) if texts else _as_number(name) for name in names]
+        labels = dict(zip(known, known, strict=True))
+        unnamed = names == [*range(len(names))] and not set(known) <= set(meant)
+        if not unnamed and set(meant) & set(known):
+            return as_labels([labels.get(name, name) for name in meant])
+        if not unnamed and classes is None:
+            raise ValueError(
+                f"the columns {listed(names)} are not the labels {listed(known)}: rename them, "
+                "or give each column's label with classes="
+            )
     if classes is not None:
         return as_labels(classes)
     shape = np.shape(X if is_precomputed(model) else model.predict_proba(X))
@@ -122,6 +129,13 @@ def name_columns(model: Any, X: Any, y: Array, classes: Any) -> Array:
             "give one column a label, and name the columns with classes="
         )
     return seen
+
+
+def _as_number(name: Any) -> Any:
+    text = str(name).lower()
+    if text in ("true", "false"):
+        return text == "true"
+    return int(text.split(".")[0]) if re.fullmatch(r"-?\d+(\.0*)?", text) else name
 
 
 def positive(divisor: Array, unit: float) -> Array:

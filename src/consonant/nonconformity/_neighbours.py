@@ -57,7 +57,7 @@ class NearestNeighbours(Score):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Store the rows among which neighbours are found."""
-        self.check_k()
+        self.check_settings()
         self.y_ = np.array(y, dtype=float) if isinstance(self, RegrNC) else as_labels(y).copy()
         self.transformer_ = clone(self.preprocessor())
         self.features_ = fit_features(self.transformer_, X, self.y_)
@@ -65,9 +65,13 @@ class NearestNeighbours(Score):
             self.__dict__.pop(name, None)
         return self
 
-    def check_k(self) -> None:
+    def check_settings(self) -> None:
         if not isinstance(self.k, int | np.integer) or self.k < 1:
             raise ValueError(f"k must be a whole number of at least 1, not {self.k!r}")
+        if self.distance in ("seuclidean", "mahalanobis"):
+            raise ValueError(
+                f"{self.distance} depends on the data: scale with transformer= instead"
+            )
 
     def preprocessor(self) -> Any:
         """The unfitted step that turns X into numbers."""

@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 
 from .._common.arrays import Array
 from .._common.columns import content_order, fingerprints
+from .._common.labels import distinct, positions
 from .._common.rows import indexable, take_params, take_rows
 from ._base import RegrNC
 from ._encoder import TableEncoder
@@ -56,8 +57,9 @@ class ScaledError(RegrNC):
     def learner(self) -> Any:
         return self.regressor
 
-    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
-        """Train the regressor on each fold, and learn the scales from its errors."""
+    def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
+        """Train the regressor on each fold, and learn the scales from its errors on other
+        groups."""
         X, y = indexable(X), np.asarray(y, dtype=float)
         if len(y) < 2:
             raise ValueError("ScaledError needs at least 2 training rows, not 1 sample")
@@ -66,6 +68,9 @@ class ScaledError(RegrNC):
             np.random.default_rng(self.random_state).permutation(len(y))
         ]
         X, y, fit_params = take_rows(X, order), y[order], take_params(fit_params, order, len(y))
+        units = np.arange(len(y))
+        if groups is not None and len(distinct(groups)) > 1:
+            units = positions(distinct(groups), groups)[order]
         self.origin_, self.unit_ = float(np.median(y)), unit_of(y)
         self.encoder_ = TableEncoder(ordinal=True).fit(X)
         sample = np.arange(min(len(y), _FOREST_ROWS))
@@ -75,22 +80,23 @@ class ScaledError(RegrNC):
         self.span_ = (float(outcomes.min()), float(outcomes.max()))
         self.models_, self.companions_, self.lines_ = list[Any](), list[Any](), list[Any]()
         guesses = np.empty((3, len(sample)))
-        for fold in range(min(_FOLDS, len(y))):
-            rest, held = np.flatnonzero(np.arange(len(y)) % _FOLDS != fold), sample[fold::_FOLDS]
+        folds = units % _FOLDS
+        for fold in np.unique(folds[sample]).tolist():
+            rest, held = np.flatnonzero(folds != fold), np.flatnonzero(folds[sample] == fold)
             params = take_params(fit_params, rest, len(y))
             self.models_.append(train(self.regressor, take_rows(X, rest), y[rest], **params))
             rest = rest[rest < len(sample)]
             trees = extra_trees(features, 20, 1 + len(sample) // 3000, self.random_state + fold)
             self.companions_.append(trees.fit(features[rest], outcomes[rest]))
-            self.lines_.append(Ridge(10.0).fit(flat[rest], outcomes[rest]))
-            guesses[:, held] = self._guesses(take_rows(X, held), features[held], slice(fold, None))
+            self.lines_.append(Ridge(flat.shape[1] / 30).fit(flat[rest], outcomes[rest]))
+            guesses[:, held] = self._guesses(take_rows(X, held), features[held], slice(-1, None))
         tenths = [(10 - a - b, a, b) for a in range(11) for b in range(11 - a)]
         self.blend_ = (
             np.array(min(tenths, key=lambda w: np.abs(10 * outcomes - w @ guesses).sum())) / 10
         )
         self.companions_ *= bool(self.blend_[1])
         self.lines_ *= bool(self.blend_[2])
-        self._learn_scales(features, self.blend_ @ guesses, outcomes)
+        self._learn_scales(features, self.blend_ @ guesses, outcomes, units[sample])
         return self
 
     def summarise(self, X: Any) -> Summary:
@@ -100,7 +106,7 @@ class ScaledError(RegrNC):
         guesses = np.concatenate([forest.bounds(features, centre) for forest in self.forests_])
         low, high = (guesses * self.weights_[:, :, None]).sum(axis=0)
         # The centre stays well inside the band, so that neither scale collapses.
-        margin = 0.15 * (high - low)
+        margin = 0.25 * (high - low)
         centre = np.where(margin > 0, np.clip(centre, low + margin, high - margin), centre)
         below, above = self.unit_ * np.maximum([centre - low, high - centre], self.least_scale_)
         centre = self.origin_ + self.unit_ * centre
@@ -125,15 +131,17 @@ class ScaledError(RegrNC):
         """Rounded, so that the last bits, which do follow the units, cannot sway a tree."""
         return np.round((y - self.origin_) / self.unit_, 9)
 
-    def _learn_scales(self, features: Any, centre: Array, y: Array) -> None:
+    def _learn_scales(self, features: Any, centre: Array, y: Array, units: Array) -> None:
         errors, features = y - centre, _with_centre(features, centre)
         sides = np.sqrt(np.maximum(np.column_stack([errors, -errors]), 0))
+        # A leaf must hold several groups, or a row would have only its own to learn from.
+        rows = len(units) // len(np.unique(units))
         self.forests_ = [
-            ErrorForest(3, self.random_state).fit(features, sides, errors, y),
-            ErrorForest(10, self.random_state + 1).fit(features, rankdata(y), errors, y),
+            ErrorForest(3 * rows, self.random_state).fit(features, sides, errors, y),
+            ErrorForest(10 * rows, self.random_state + 1).fit(features, rankdata(y), errors, y),
         ]
         guesses = np.concatenate(
-            [forest.bounds(features, centre, training=True) for forest in self.forests_]
+            [forest.bounds(features, centre, units) for forest in self.forests_]
         )
         self.weights_ = np.column_stack(
             [_weigh(guesses[:, 0], y, 0.05), _weigh(guesses[:, 1], y, 0.95)]
@@ -152,9 +160,12 @@ def _with_centre(features: Any, centre: Array) -> Any:
 
 
 def _weigh(guesses: Array, y: Array, quantile: float) -> Array:
-    """A few steps down the pinball loss from equal weights. Going all the way would overfit."""
-    weights = np.full(len(guesses), 1 / len(guesses))
-    for _ in range(8):
+    """Weights that start from each guess's own pinball loss, and take a few steps down that of
+    their mix. Going all the way would overfit."""
+    losses = ((guesses - y) * ((guesses > y) - quantile)).mean(axis=1) + 1e-12
+    weights: Array = (losses.min() / losses) ** 4
+    weights /= weights.sum()
+    for _ in range(6):
         slope = guesses @ ((weights @ guesses > y) - quantile) / len(y)
         slope -= slope @ weights
         weights = weights * np.exp(-0.1 * slope / np.sqrt(weights @ slope**2 + 1e-24))

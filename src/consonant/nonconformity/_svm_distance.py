@@ -50,8 +50,8 @@ class SVMDistance(ClassModelNC):
         decision = model_output(
             X if is_precomputed(self.model) else self.model.decision_function(X)
         )
-        margin = decision.reshape(-1, 1) * np.where(side == 1, 1, -1)
-        return np.where(margin > 0, 1 / (1 + np.abs(margin)), 1 + np.abs(margin))
+        margin: Array = decision.reshape(-1, 1) * np.where(side == 1, 1, -1)
+        return np.asarray(np.where(margin > 0, 1 / (1 + np.abs(margin)), 1 + np.abs(margin)))
 
     def predict_labels(self, X: Any, labels: Array) -> Array:
         if not hasattr(self.model, "predict"):

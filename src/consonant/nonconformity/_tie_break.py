@@ -9,7 +9,16 @@ from sklearn.base import clone
 
 from .._common.arrays import Array, just_above, just_below
 from .._common.labels import distinct
-from ._base import ClassNC, RegrNC, score_in_sample, score_labels, summarise
+from ._base import (
+    ClassNC,
+    RegrNC,
+    Score,
+    fit_score,
+    for_labels,
+    score_in_sample,
+    score_labels,
+    summarise,
+)
 from ._summaries import Summary
 
 
@@ -95,11 +104,20 @@ class TieBreak(ClassNC, RegrNC):
     def needs_training(self) -> bool:
         return any(part.needs_training for part in self.parts)
 
-    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
+    def is_for_labels(self) -> bool:
+        if not all(isinstance(part, Score) for part in self.parts):
+            raise TypeError(
+                "TieBreak takes two scores: wrap an estimator in InverseProbability or AbsError"
+            )
+        if for_labels(self.first) != for_labels(self.second):
+            raise TypeError("TieBreak takes two scores for labels, or two for numbers")
+        return for_labels(self.first)
+
+    def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
         """Train a copy of each score; `fit_params` go to the first."""
         self.parts_ = [clone(self.first), clone(self.second)]
-        self.parts_[0].fit(X, y, **fit_params)
-        self.parts_[1].fit(X, y)
+        fit_score(self.parts_[0], X, y, groups, fit_params)
+        fit_score(self.parts_[1], X, y, groups, {})
         return self
 
     def fit_nonconformity(self, X: Any, y: Any, **fit_params: Any) -> Array:

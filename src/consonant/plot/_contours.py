@@ -19,7 +19,14 @@ def label_contour(contour: LabelContour, ax: Any = None, alpha: float = 0.1) -> 
     shown = np.sort(np.argsort(-values.mean(axis=0), kind="stable")[:_MOST_LABELS])
     names = [plain(label) for label in contour.labels[shown].tolist()]
     ax.set_xticks(range(len(shown)), names, rotation=90 if sum(map(len, names)) > 45 else 0)
+    if len(shown) < len(contour.labels):
+        ax.set_title(
+            f"the {len(shown)} most plausible of {len(contour.labels):,} labels",
+            loc="right",
+            fontsize="small",
+        )
     if len(values) > 1:
+        ax.locator_params(axis="y", integer=True)
         image = ax.imshow(
             values[:, shown], aspect="auto", cmap="Blues", vmin=0, vmax=1, interpolation="nearest"
         )
@@ -53,8 +60,9 @@ def numeric_contour(
         contour if contour._single else contour[0],
         float(np.min(0.1 if alpha is None else alpha)),
     )
-    left, right, edges, values = visible_steps(contour, min(level / 4, 0.02), y)
+    left, right, edges, values = visible_steps(contour, level / 2, y)
     ax.stairs(values, edges, baseline=None, color=BLUE, linewidth=1.5)
+    ax.hlines(values[[0, -1]], [left, edges[-2]], [edges[1], right], color=BLUE, linewidth=1.5)
     contour.region(level)  # warns if there are too few rows
     ax.stairs(
         np.where(values > level, values, 0), edges, fill=True, color=PALE, label=region_name(level)
@@ -112,6 +120,17 @@ def _nested(ax: Any, regions: dict[str, NumericRegion], centre: Array, y: Any) -
         ax.vlines(
             np.nonzero(real)[0], *ends, color=colormaps["Blues"](shade), linewidth=width, label=name
         )
+        for end, edge, arrow in ((piece.low, bottom, "v"), (piece.high, top, "^")):
+            if len(endless := np.nonzero(np.isinf(end))[0]):
+                said = "unbounded" in ax.get_legend_handles_labels()[1]
+                ax.plot(
+                    endless,
+                    np.full(len(endless), edge),
+                    arrow,
+                    color=BLUE,
+                    clip_on=False,
+                    label=None if said else "unbounded",
+                )
     if y is not None:
         ax.plot(places, np.ravel(y)[order], ".", color=RED, markersize=4, label="outcome")
     ax.set(ylim=(bottom, top), xlabel="rows, ordered by prediction", ylabel="outcome", xticks=[])

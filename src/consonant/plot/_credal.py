@@ -29,7 +29,15 @@ def triangle(credal: LabelCredalSet, ax: Any = None, pmf: Any = None) -> Any:
     corners = credal.extreme_points()
     gaps = corners - corners.mean(axis=0)
     corners = corners[np.argsort(np.arctan2(gaps[:, 0], gaps[:, 1]))]
-    ax.fill(*corners.T, facecolor=PALE, edgecolor=BLUE, label="credal set")
+    ax.fill(
+        *corners.T,
+        facecolor=PALE,
+        edgecolor=BLUE,
+        linewidth=2,
+        zorder=3,
+        clip_on=False,
+        label="credal set",
+    )
     ax.plot(*corners.T, "o", color=BLUE, markersize=4, clip_on=False)
     marked = credal.contour._empirical if pmf is None else by_label(pmf, credal.labels, "the pmf")
     if marked is not None:
@@ -38,6 +46,7 @@ def triangle(credal: LabelCredalSet, ax: Any = None, pmf: Any = None) -> Any:
             "*",
             color=RED,
             markersize=11,
+            zorder=4,
             label="empirical pmf" if pmf is None else "pmf",
             clip_on=False,
         )
@@ -68,7 +77,9 @@ def hull(credal: CredalHull, ax: Any = None, alpha: float = 0.1) -> Any:
         spans = [(k - 0.5, k + 0.5) for k in np.flatnonzero(region.mask)]
         ax.set_xticks(x, [plain(label) for label in credal.labels.tolist()])
     else:
-        ends = np.array([one.ppf([min(alpha / 4, 0.002) or 0.002, 0.998]) for one in members])
+        ends = np.array(
+            [one.ppf([alpha / 10 or 0.01, 1 - (alpha / 10 or 0.01)]) for one in members]
+        )
         discrete = credal._kind == "integers"
         x = (
             np.arange(ends.min(), ends.max() + 1)

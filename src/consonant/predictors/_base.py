@@ -12,11 +12,19 @@ from sklearn.utils import get_tags
 from .._common.arrays import Array
 from .._common.labels import distinct, listed, positions
 from .._common.messages import warn
-from .._common.rows import column_kinds, column_names, count_rows, indexable, select_columns
+from .._common.rows import (
+    column_kinds,
+    column_names,
+    count_rows,
+    indexable,
+    select_columns,
+    with_columns,
+)
 from ..imprecise import LabelContour, LabelRegion, NumericContour, NumericRegion
 from ..imprecise._batch import frame
 from ..imprecise._levels import Consonance, check_alpha, check_consonance
-from ..nonconformity import AbsError, ClassNC, InverseProbability, RegrNC, Score
+from ..nonconformity import AbsError, InverseProbability, Score
+from ..nonconformity._base import for_labels
 from ._answers import answer_columns, check_levels
 from ._dask import is_dask, lazy_answers
 from ._inputs import categories_of, check_outcomes
@@ -24,10 +32,10 @@ from ._inputs import categories_of, check_outcomes
 
 def as_score(nonconformity: Any, labels: bool) -> Any:
     """The score itself, or the default one around a bare estimator."""
-    if isinstance(nonconformity, ClassNC if labels else RegrNC):
-        return nonconformity
     if isinstance(nonconformity, type):
         raise TypeError(f"pass an instance, such as {nonconformity.__name__}(...), not the class")
+    if isinstance(nonconformity, Score) and for_labels(nonconformity) == labels:
+        return nonconformity
     tagged = hasattr(nonconformity, "__sklearn_tags__")
     if isinstance(nonconformity, Score) or (
         tagged and (is_regressor if labels else is_classifier)(nonconformity)
@@ -41,6 +49,7 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
     """A subclass supplies `_contour` and `_predict`, and sets ``categories_`` when it is ready."""
 
     _labels: ClassVar[bool]
+    _options: ClassVar[tuple[str, ...]] = ()
     _first_call: ClassVar[str] = "fit(X, y)"
     nonconformity: Any
     mondrian: Any
@@ -75,6 +84,11 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
 
     def _predict_contour(self, X: Any, consonance: Consonance, by: Any, **options: Any) -> Any:
         check_consonance(consonance)
+        if unknown := [name for name in options if name not in self._options]:
+            raise TypeError(
+                f"{type(self).__name__} takes no {unknown[0]}=; weights= and delta= are for"
+                " inductive predictors"
+            )
         X = self._new_rows(X)
         return self._contour(
             self._model_input(X), self._category_codes(X, by), consonance, **options
@@ -145,11 +159,8 @@ class Predictor(BaseEstimator):  # type: ignore[misc]
 
     def _aligned(self, X: Any) -> Any:
         """X with the columns of the training rows, in their order."""
-        names, shape = column_names(X), list(getattr(X, "shape", []))
-        if names is not None and self.columns_ is not None and names != self.columns_:
-            if absent := [name for name in self.columns_ if name not in names]:
-                raise ValueError(f"X lacks the column {listed(absent)}, which it had in fit")
-            return select_columns(X, self.columns_)
+        X = with_columns(X, self.columns_)
+        shape = list(getattr(X, "shape", []))
         expected = getattr(self, "n_features_in_", None)
         if expected is not None and len(shape) == 2 and shape[1] != expected:
             raise ValueError(

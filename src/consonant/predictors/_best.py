@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 
-from .._common.arrays import Array
+from .._common.arrays import Array, per_row
 from .._common.columns import content_order, fingerprints
 from .._common.labels import distinct
 from .._common.parallel import run_all
@@ -15,13 +15,13 @@ from ..imprecise import LabelContour, NumericContour
 from ..imprecise._batch import frame
 from ..imprecise._levels import Floor, check_alpha
 from ..nonconformity import ClassNC, RegrNC
-from ..nonconformity._base import score_in_sample, score_labels, summarise
+from ..nonconformity._base import fit_score, for_labels, score_in_sample, score_labels, summarise
 from ..nonconformity._summaries import Summary
 from ._base import as_score
 from ._cross import fit_fold
 from ._folds import draw_folds
 from ._held_out import best_labels
-from ._inputs import check_outcomes
+from ._inputs import check_outcomes, group_codes
 from ._nested import Nested
 from ._ranking import RankedLabels, Ranking, Ranks
 
@@ -39,8 +39,8 @@ class Best(ClassNC, RegrNC):
         All for labels, or all for numbers. The first wins a tie.
     alpha : float
         The level at which sizes are compared.
-    cv : int
-        The number of folds.
+    cv : int or splitter
+        The folds.
     n_jobs : int, optional
         How many folds are fitted at once.
     random_state : int
@@ -68,7 +68,7 @@ class Best(ClassNC, RegrNC):
         scores: Any,
         alpha: float = 0.1,
         *,
-        cv: int = 5,
+        cv: Any = 5,
         n_jobs: int | None = None,
         random_state: int = 0,
     ) -> None:
@@ -78,13 +78,13 @@ class Best(ClassNC, RegrNC):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
         """Compare the candidates, and train the winner."""
-        self._choose(X, y, fit_params).fit(X, y, **fit_params)
+        fit_score(self._choose(X, y, groups, fit_params), X, y, groups, fit_params)
         return self
 
     def fit_nonconformity(self, X: Any, y: Any, **fit_params: Any) -> Array:
-        return score_in_sample(self._choose(X, y, fit_params), X, y, **fit_params)
+        return score_in_sample(self._choose(X, y, None, fit_params), X, y, **fit_params)
 
     @property
     def ranking_(self) -> Any:
@@ -106,6 +106,9 @@ class Best(ClassNC, RegrNC):
     def summarise(self, X: Any) -> Summary:
         return summarise(self.best_, X)
 
+    def is_for_labels(self) -> bool:
+        return for_labels(next(iter(self._named().values()), None))
+
     def _named(self) -> dict[Any, Any]:
         if isinstance(self.scores, dict):
             return self.scores
@@ -113,20 +116,25 @@ class Best(ClassNC, RegrNC):
             f"{k}: {' '.join(repr(score).split())}": score for k, score in enumerate(self.scores)
         }
 
-    def _choose(self, X: Any, y: Any, fit_params: dict[str, Any]) -> Any:
+    def _choose(self, X: Any, y: Any, groups: Any, fit_params: dict[str, Any]) -> Any:
         alpha, X, candidates = check_alpha(self.alpha), indexable(X), list(self._named().values())
         if not candidates:
             raise ValueError("Best needs at least one score")
-        labels = _is_for_labels(candidates[0])
+        labels = self.is_for_labels()
         candidates = [as_score(candidate, labels) for candidate in candidates]
         y = check_outcomes(y, count_rows(X), labels)
         # Folds follow the rows' contents, so that their order cannot sway the choice.
         order = content_order(fingerprints(X), y)
         X, y, fit_params = take_rows(X, order), y[order], take_params(fit_params, order, len(y))
-        folds = draw_folds(min(self.cv, len(y)), X, y, None, labels, self.random_state)
+        groups = group_codes(
+            per_row(groups if groups is None else np.asarray(groups), order), len(y)
+        )
+        units = len(y) if groups is None else groups.max() + 1
+        cv = min(self.cv, units) if isinstance(self.cv, int) else self.cv
+        folds = draw_folds(cv, X, y, groups, labels, self.random_state)
         sizes = []
         for candidate in candidates:
-            work = partial(fit_fold, candidate, X, y, labels, fit_params)
+            work = partial(fit_fold, candidate, X, y, labels, fit_params, groups=groups)
             fitted = run_all(work, folds, self.n_jobs, "Comparing scores")
             ranks = Ranks(Ranking.build(np.concatenate([scores for _, scores in fitted])), 0, 1.0)
             held = [
@@ -150,14 +158,4 @@ def _contour(score: Any, X: Any, ranks: Ranks, labels: Array | None) -> Any:
     summary = summarise(score, X)
     return NumericContour(
         Nested(summary, ranks, count_rows(X)), summary.best, Floor(ranks.p_value(0)), "lift"
-    )
-
-
-def _is_for_labels(score: Any) -> bool:
-    if isinstance(score, Best):
-        return _is_for_labels(next(iter(score._named().values())))
-    if isinstance(score, ClassNC) and isinstance(score, RegrNC):
-        return _is_for_labels(score.first)
-    return isinstance(score, ClassNC) or (
-        not isinstance(score, RegrNC) and bool(is_classifier(score))
     )

@@ -14,7 +14,7 @@ from .._common.rows import count_rows, snapshot, take_params, take_rows
 from ..imprecise import LabelContour, NumericContour
 from ..imprecise._levels import Consonance, Floor
 from ..imprecise._transducer import Recomputed, Transducer
-from ..nonconformity._base import score_labels, summarise
+from ..nonconformity._base import fit_score, score_labels, summarise
 from ._base import Classifier, Predictor, Regressor
 from ._fold_sum import FoldSum
 from ._folds import Fold, draw_folds, require_partition
@@ -28,11 +28,18 @@ _STORED_CELLS = 2_000_000
 
 
 def fit_fold(
-    score: Any, X: Any, y: Array, labels: bool, fit_params: dict[str, Any], fold: Fold
+    score: Any,
+    X: Any,
+    y: Array,
+    labels: bool,
+    fit_params: dict[str, Any],
+    fold: Fold,
+    groups: Any = None,
 ) -> tuple[Any, Array]:
     """A copy of the score trained without the fold, and the fold's scores."""
     score, train = clone(score), fold.train
-    score.fit(take_rows(X, train), y[train], **take_params(fit_params, train, len(y)))
+    params = take_params(fit_params, train, len(y))
+    fit_score(score, take_rows(X, train), y[train], per_row(groups, train), params)
     held = take_rows(X, fold.held)
     if labels:
         score.known_labels(held, y)
@@ -67,7 +74,7 @@ class Cross(Predictor):
             groups = group_codes(groups, len(y))
             folds = draw_folds(self.cv, X, y, groups, self._labels, self.random_state)
             require_partition(folds, len(y))
-            work = partial(fit_fold, score, X, y, self._labels, fit_params)
+            work = partial(fit_fold, score, X, y, self._labels, fit_params, groups=groups)
             fitted = run_all(work, folds, self.n_jobs, "Fitting folds")
             self.nonconformities_ = [trained for trained, _ in fitted]
             if self._labels:
@@ -130,7 +137,7 @@ class CrossClassifier(Classifier, Cross):
     def _contour(
         self, X: Any, category: Any, consonance: Consonance, **options: Any
     ) -> LabelContour:
-        ranks, floor = self._ranks(self._candidate_strata(category, count_rows(X)), **options)
+        ranks, floor = self._ranks(self._candidate_strata(category, count_rows(X)))
         weight = ranks[0].own + sum(
             fold.tail(fold.count(score_labels(score, X, self.classes_)))
             for score, fold in zip(self.nonconformities_, ranks, strict=True)
@@ -185,7 +192,7 @@ class CrossRegressor(Regressor, Cross):
     def _contour(
         self, X: Any, category: Any, consonance: Consonance, **options: Any
     ) -> NumericContour:
-        ranks, floor = self._ranks(category, **options)
+        ranks, floor = self._ranks(category)
         rows, at_once = np.arange(count_rows(X)), _STORED_CELLS // len(ranks)
         if len(rows) > at_once:
             models = _FoldModels(self.nonconformities_, ranks, snapshot(X))

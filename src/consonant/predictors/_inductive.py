@@ -1,17 +1,19 @@
 """Inductive (split) conformal prediction."""
 
 import copy
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
 
 from .._common.arrays import Array, per_row
-from .._common.labels import distinct
+from .._common.labels import distinct, listed, positions
 from .._common.rows import count_rows, take_params, take_rows
 from ..imprecise import LabelContour, NumericContour
 from ..imprecise._levels import Consonance
-from ..nonconformity._base import score_labels, summarise
+from ..nonconformity import InverseProbability
+from ..nonconformity._base import fit_score, score_labels, summarise
 from ._base import Classifier, Predictor, Regressor
 from ._beta_band import check_delta
 from ._dask import first_rows, is_dask, labels_of, score_partitions
@@ -23,6 +25,7 @@ from ._ranking import RankedLabels, Ranking, Ranks, group_weights
 
 
 class Inductive(Predictor):
+    _options = ("weights", "delta")
     _first_call = "fit(X, y), or calibrate(X, y) with a trained model,"
 
     def __init__(
@@ -60,9 +63,15 @@ class Inductive(Predictor):
             groups = group_codes(groups, len(y))
             weights = None if weights is None else check_weights(weights, len(y))
             self.trained_labels_ = distinct(y) if self._labels else None
+            if fit_params and not score.needs_training:
+                raise TypeError(
+                    f"there is no learner to pass {listed(fit_params)} to; calibration takes"
+                    " weights="
+                )
             if score.needs_training:
                 train, held = self._split(np.arange(len(y)) if groups is None else groups)
-                score.fit(take_rows(X, train), y[train], **take_params(fit_params, train, len(y)))
+                params = take_params(fit_params, train, len(y))
+                fit_score(score, take_rows(X, train), y[train], per_row(groups, train), params)
                 X, y = take_rows(X, held), y[held]
                 groups, category, weights = (
                     per_row(part, held) for part in (groups, category, weights)
@@ -112,8 +121,11 @@ class Inductive(Predictor):
 
     def _split(self, units: Array) -> tuple[Array, Array]:
         """Not stratified: calibration rows must be exchangeable with a new row."""
-        count, size = units.max() + 1, self.calibration_size
-        if not (0 < size < 1 or (isinstance(size, int | np.integer) and size >= 1)):
+        count = units.max() + 1
+        size: Any = self.calibration_size
+        if not isinstance(size, Real) or not (
+            0 < float(size) < 1 or (isinstance(size, int | np.integer) and size >= 1)
+        ):
             raise ValueError(f"calibration_size is a share below 1 or a whole number, not {size!r}")
         held = int(np.ceil(round(size * count, 9))) if size < 1 else size
         if held >= count:
@@ -149,6 +161,10 @@ class Inductive(Predictor):
     def _name_classes(self, X: Any, y: Array, classes: Any) -> None:
         if self._labels:
             known = self.nonconformity_.known_labels(X, y, classes)
+            if self.trained_labels_ is None and (positions(known, distinct(y)) < 0).all():
+                raise ValueError(
+                    f"the model's labels are {listed(known)}, but y has {listed(distinct(y))}"
+                )
             extra = [part for part in (self.trained_labels_, classes) if part is not None]
             self.classes_ = distinct(known, y, *extra)
         elif classes is not None:
@@ -218,7 +234,11 @@ class InductiveClassifier(Classifier, Inductive):
         return best_labels(self.nonconformity_, X, self.classes_)
 
     def _point_prediction(self, X: Any, contour: Any) -> Array:
-        return np.asarray(self.classes_[contour._raw.scores.argmin(axis=1)])
+        # Other learners may predict by a rule of their own, such as a tuned threshold.
+        score = self.nonconformity_
+        if type(score) is InverseProbability and hasattr(score.model, "predicts_likeliest"):
+            return np.asarray(self.classes_[contour._raw.scores.argmin(axis=1)])
+        return self.predict(X)
 
     def _contour(
         self, X: Any, category: Any, consonance: Consonance, **options: Any

@@ -80,6 +80,10 @@ def warn_if_few_count(weights: Array) -> None:
 def categories_of(mondrian: Any, X: Any, by: Any, rows: int) -> Array | None:
     """Each row's Mondrian category, from `by`, a function of X, or a column; None if there are
     none."""
+    if np.ndim(mondrian):
+        raise TypeError(
+            "mondrian is True, a column or a function; pass an array of categories as by="
+        )
     if by is None and (mondrian is None or isinstance(mondrian, bool | np.bool_)):
         return None
     if by is None:
@@ -94,6 +98,6 @@ def _column(X: Any, name: Any) -> Any:
     if frame is not None and name in frame.columns:
         return frame.get_column(name).to_numpy()
     if frame is None and isinstance(name, int):
-        return np.asarray(X)[:, name]
+        return X[:, [name]].toarray() if hasattr(X, "toarray") else np.asarray(X)[:, name]
     found = "X has no column names" if frame is None else f"X has {listed(frame.columns)}"
     raise ValueError(f"mondrian={name!r} is not a column: {found}; by= gives categories directly")

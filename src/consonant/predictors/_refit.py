@@ -62,15 +62,18 @@ class Refit:
     def interpolates(self) -> bool:
         """Whether the learner reproduces even shuffled outcomes, with one and the same score."""
         self.trained  # noqa: B018 - a learner that cannot be trained should fail in fit
-        if self.leave_one_out or len(distinct(self.y)) < 2:
+        # No learner can reproduce two outcomes for one row, so each distinct row is taken once.
+        rows = np.unique(fingerprints(self.X), return_index=True)[1]
+        X, y = take_rows(self.X, rows), np.random.default_rng(0).permutation(self.y[rows])
+        if self.leave_one_out or len(distinct(y)) < 2 or len(rows) < len(self.y) / 2:
             return False
-        score, y = clone(self.score), np.random.default_rng(0).permutation(self.y)
-        scores = np.real(score_in_sample(score, self.X, y, **self.fit_params))
+        score = clone(self.score)
+        scores = np.real(score_in_sample(score, X, y, **self.fit_params))
+        noise = 1e-9 * (1 if self.labels else np.ptp(y))
         if self.labels:
-            hit = best_labels(score, self.X, distinct(y)) == y
-            return bool(np.mean(hit & (scores <= scores.min() + 1e-9)) > 0.95)
-        noise = 1e-9 * np.ptp(y)
-        hit = np.abs(summarise(score, self.X).best() - y) <= noise
+            hit = best_labels(score, X, distinct(y)) == y
+        else:
+            hit = np.abs(summarise(score, X).best() - y) <= noise
         return bool(np.mean(hit & (scores <= scores.min() + noise)) > 0.95)
 
     def p_values(self, X: Any, peers: Peers) -> Array:

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from .._common.arrays import Array
-from .._common.rows import column_names, count_rows, indexable, select_columns, stack_rows
+from .._common.rows import column_names, count_rows, indexable, stack_rows, with_columns
 from ..nonconformity import TableEncoder
 from ..nonconformity._learners import probabilities, train
 
@@ -52,7 +52,9 @@ class DensityRatio(BaseEstimator):  # type: ignore[misc]
                 TableEncoder(standardize=True), LogisticRegression(max_iter=1000)
             )
         self.model_ = train(
-            learner, stack_rows(X_old, self._aligned(X_new)), np.repeat([0, 1], counts)
+            learner,
+            stack_rows(X_old, with_columns(X_new, self.columns_)),
+            np.repeat([0, 1], counts),
         )
         self.prior_odds_ = counts[1] / counts[0]
         return self
@@ -60,8 +62,9 @@ class DensityRatio(BaseEstimator):  # type: ignore[misc]
     def __call__(self, X: Any) -> Array:
         """The weight of each row, for ``weights=`` in calibration and in prediction."""
         check_is_fitted(self)
-        new = probabilities(self.model_, self._aligned(X), np.arange(2))[:, 1].clip(1e-9, 1 - 1e-9)
+        if not count_rows(X):
+            return np.empty(0)
+        new = probabilities(self.model_, with_columns(X, self.columns_), np.arange(2))[:, 1].clip(
+            1e-9, 1 - 1e-9
+        )
         return np.asarray(new / (1 - new) / self.prior_odds_)
-
-    def _aligned(self, X: Any) -> Any:
-        return select_columns(X, self.columns_) if self.columns_ and column_names(X) else X

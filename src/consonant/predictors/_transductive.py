@@ -122,9 +122,16 @@ class Transductive(Predictor):
             if self.method == "exact":
                 raise ValueError(f"no exact engine applies: {reason}") from None
             self._route = Refit(
-                score, self.X_, self.y_, self._labels, self.leave_one_out, self.fit_params_,
-                self.n_jobs, self.max_fits, getattr(self, "grid", None),
-            )  # fmt: skip
+                score,
+                self.X_,
+                self.y_,
+                self._labels,
+                self.leave_one_out,
+                self.fit_params_,
+                self.n_jobs,
+                self.max_fits,
+                getattr(self, "grid", None),
+            )
             self.method_, self.engine_ = "refit", None
 
     def _current(self) -> Any:
@@ -196,7 +203,7 @@ class TransductiveClassifier(Classifier, Transductive):
     def _contour(
         self, X: Any, category: Any, consonance: Consonance, **options: Any
     ) -> LabelContour:
-        peers, floor = self._peers(self._candidate_strata(category, count_rows(X)), **options)
+        peers, floor = self._peers(self._candidate_strata(category, count_rows(X)))
         return LabelContour(
             self._route.p_values(X, peers), self.classes_, consonance=consonance, _floor=floor
         )
@@ -238,9 +245,14 @@ class TransductiveRegressor(Regressor, Transductive):
         max_fits: float = 1_000_000,
     ) -> None:
         super().__init__(
-            nonconformity, method=method, mondrian=mondrian, n_jobs=n_jobs, random_state=random_state,
-            leave_one_out=leave_one_out, max_fits=max_fits,
-        )  # fmt: skip
+            nonconformity,
+            method=method,
+            mondrian=mondrian,
+            n_jobs=n_jobs,
+            random_state=random_state,
+            leave_one_out=leave_one_out,
+            max_fits=max_fits,
+        )
         self.grid = grid
 
     def p_values(self, X: Any, y: Any, **options: Any) -> Array:
@@ -249,14 +261,18 @@ class TransductiveRegressor(Regressor, Transductive):
         It is exact even when refitting, with one fit a row.
         """
         X = self._new_rows(X)
-        if not isinstance(self._route, Refit) or np.shape(y) != (count_rows(X),):
+        if (
+            not isinstance(self._route, Refit)
+            or set(options) - {"by"}
+            or np.shape(y) != (count_rows(X),)
+        ):
             return super().p_values(X, y, **options)
-        peers, _ = self._peers(self._category_codes(X, options.pop("by", None)), **options)
+        peers, _ = self._peers(self._category_codes(X, options.get("by")))
         return self._route.at(self._model_input(X), peers, np.arange(count_rows(X)), as_numbers(y))
 
     def _contour(
         self, X: Any, category: Any, consonance: Consonance, **options: Any
     ) -> NumericContour:
-        peers, floor = self._peers(category, **options)
+        peers, floor = self._peers(category)
         best = partial(self._route.predict, snapshot(X))
         return NumericContour(self._route.transducer(X, peers), best, floor, consonance)

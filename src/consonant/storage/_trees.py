@@ -120,6 +120,8 @@ class TreeRegressor(RegressorMixin, _TreeLearner):  # type: ignore[misc]
 class TreeClassifier(ClassifierMixin, _TreeLearner):  # type: ignore[misc]
     _boosting, _forest = ensemble.HistGradientBoostingClassifier, ensemble.RandomForestClassifier
 
+    predicts_likeliest = True
+
     def fit(self, X: Any, y: Array) -> Self:
         self.classes_ = distinct(y)
         return self._train(X, positions(self.classes_, y))

@@ -37,6 +37,8 @@ _FOR_SCORE: dict[type, type[Engine]] = {
 def exact_route(score: Any, X: Any, y: Array, leave_one_out: bool, insisted: bool) -> Exact:
     """Raises NoEngineError with the reason, if there is none."""
     engine, settings, transformer = _parts(score)
+    if settings is not score:
+        settings._validate_params()  # as its own fit would
     preprocessing, features = Preprocessing.of(transformer, X, y)
     if leave_one_out and not insisted and not preprocessing.is_plain:
         # Valid, and what method="exact" does, but not the same as leaving a row out of every step.

@@ -15,6 +15,7 @@ from ._engine import Engine, NoEngineError
 
 # The one engine that holds an n × n matrix: 1.8 GB at the limit.
 ROW_LIMIT = 15_000
+_CONDITION_LIMIT = 1e11
 
 
 class KernelRidgeEngine(Engine):
@@ -32,8 +33,24 @@ class KernelRidgeEngine(Engine):
             )
         gram = self._kernel(features, None)
         gram[np.diag_indices_from(gram)] += self.penalty
-        self.inverse = linalg.inv(gram, overwrite_a=True)
-        self.weights = self.inverse @ y
+        size = linalg.norm(gram, 1)
+        try:
+            self.factor = linalg.cholesky(gram.T, lower=True, overwrite_a=True)
+        except linalg.LinAlgError:
+            raise NoEngineError(
+                "the kernel matrix is not positive definite: scale the features"
+            ) from None
+        inverse_condition = linalg.lapack.dpocon(self.factor, size, uplo="L")[0]
+        if inverse_condition < 1 / _CONDITION_LIMIT:
+            raise NoEngineError(
+                "the kernel matrix is too ill-conditioned: scale the features, or raise alpha"
+            )
+        self.weights = linalg.cho_solve((self.factor, True), y)
+        self.noise = rounding_noise(y) + np.finfo(float).eps / inverse_condition * np.abs(y).max()
+        self.slack = None
+        if leave_one_out:
+            root = linalg.lapack.dtrtri(self.factor, lower=True)[0]
+            self.slack = self.penalty * np.einsum("ij,ij->j", root, root)
 
     def predict(self, features: Any) -> Array:
         if not features.shape[0]:
@@ -49,13 +66,16 @@ class KernelRidgeEngine(Engine):
 
     def _contours(self, features: Any, peers: Peers, rows: Array) -> Counted:
         cross = self._kernel(features[rows], self.features)
-        c = cross @ self.inverse
-        h = (
-            np.diag(self._kernel(features[rows], None)) - np.einsum("ij,ij->i", cross, c)
-        ) / self.penalty
-        slack = self.penalty * np.diag(self.inverse) if self.leave_one_out else None
-        a, b = smoother_terms(self.penalty * self.weights, slack, c, h)
-        return affine_contour(a, b, cross @ self.weights, rounding_noise(self.y), peers.take(rows))
+        solve = partial(linalg.solve_triangular, self.factor, lower=True, check_finite=False)
+        half = solve(cross.T)
+        unexplained = np.diag(self._kernel(features[rows], None)) - np.einsum(
+            "ij,ij->j", half, half
+        )
+        c = np.ascontiguousarray(solve(half, trans="T").T)
+        a, b = smoother_terms(
+            self.penalty * self.weights, self.slack, c, unexplained / self.penalty
+        )
+        return affine_contour(a, b, cross @ self.weights, self.noise, peers.take(rows))
 
     def _kernel(self, left: Any, right: Any) -> Array:
         learner = self.settings

@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from ..._common.arrays import Array
 from ._affine import rounding_noise
 
 _RANK_TOLERANCE = 1e-13
+_WIDEST_SQUARE = 300
 _NO_SLACK = 1e-10
 
 
@@ -61,47 +63,51 @@ class LeastSquares:
         )
 
     @cached_property
-    def _solution(self) -> tuple[Array, Array, Array, bool]:
-        """The directions that the rows span, their strengths, the coefficients, and whether a
-        direction is so near the cutoff that one more row may change the rank."""
+    def solution(self) -> "_Solution":
         centred = self.factor[int(self.intercept) :, int(self.intercept) :]
+        width = centred.shape[1] - 1
+        if self.penalty > 0 and width <= max(self.rows, _WIDEST_SQUARE):
+            # Unlike a singular value decomposition, this does not mind columns of very different
+            # sizes.
+            ridge = np.sqrt(self.penalty) * np.eye(width, width + 1)
+            factor = np.linalg.qr(np.vstack([centred, ridge]), mode="r")[:width]
+            whitener = solve_triangular(factor[:, :-1], np.eye(width))
+            return _Solution(whitener, whitener @ factor[:, -1], None, np.ones(1), False)
         left, strengths, directions = np.linalg.svd(centred[:, :-1], full_matrices=False)
-        relative = strengths / max(
-            strengths.max(initial=0), np.abs(self.mean[:-1]).max(initial=0) * 1e-2, 1e-300
-        )
-        kept = relative > _RANK_TOLERANCE
-        fragile = self.penalty == 0 and bool(
-            (strengths[kept] < 10 * self.cutoff * strengths.max(initial=0)).any()
-        )
-        if self.penalty == 0:
-            kept &= strengths > self.cutoff * strengths.max(initial=0)
+        strongest = strengths.max(initial=0)
+        kept = strengths > _RANK_TOLERANCE * max(strongest, np.abs(self.mean[:-1]).max() / 100)
+        fragile = self.penalty == 0 and bool((strengths[kept] < 10 * self.cutoff * strongest).any())
+        kept &= (strengths > self.cutoff * strongest) | (self.penalty > 0)
         left, strengths, directions = left[:, kept], strengths[kept], directions[kept].T
-        weights = directions @ (strengths / (strengths**2 + self.penalty) * (centred[:, -1] @ left))
-        return directions, strengths, weights, fragile
+        shrunk = strengths**2 + self.penalty
+        weights = directions @ (strengths / shrunk * (centred[:, -1] @ left))
+        span = directions if len(strengths) < width else None
+        return _Solution(directions / np.sqrt(shrunk), weights, span, strengths, fragile)
 
     def project(self, X: Array) -> Projection:
-        directions, strengths, weights, fragile = self._solution
-        centred = X - self.mean[:-1]
-        coordinates = np.empty((len(X), len(strengths) + 1))
+        found, centred = self.solution, X - self.mean[:-1]
+        coordinates = np.empty((len(X), found.whitener.shape[1] + 1))
         coordinates[:, 0] = self.intercept / np.sqrt(self.rows)
-        coordinates[:, 1:] = centred @ (directions / np.sqrt(strengths**2 + self.penalty))
-        leverage = np.einsum("ij,ij->i", coordinates, coordinates)
-        stray = np.zeros(len(X))
-        if len(strengths) < X.shape[1]:
-            stray = np.linalg.norm(centred - centred @ directions @ directions.T, axis=1)
+        coordinates[:, 1:] = centred @ found.whitener
+        leverage, stray = np.einsum("ij,ij->i", coordinates, coordinates), np.zeros(len(X))
+        if found.span is not None:
+            stray = np.linalg.norm(centred - centred @ found.span @ found.span.T, axis=1)
         if self.penalty > 0:
             leverage, regular = leverage + stray**2 / self.penalty, np.ones(len(X), dtype=bool)
         else:
-            strongest = np.hypot(
-                strengths.max(initial=0), np.sqrt(np.einsum("ij,ij->i", centred, centred))
-            )
-            weakest = strengths.min(initial=np.inf)
-            regular = (
-                (stray <= 1e-11 * strongest)
-                & (weakest > 2 * self.cutoff * strongest)
-                & (not fragile)
-            )
-        return Projection(self.mean[-1] + centred @ weights, coordinates, leverage, regular)
+            strongest = np.hypot(found.strengths.max(initial=0), np.linalg.norm(centred, axis=1))
+            keeps_rank = found.strengths.min(initial=np.inf) > 2 * self.cutoff * strongest
+            regular = (stray <= 1e-11 * strongest) & keeps_rank & (not found.fragile)
+        return Projection(self.mean[-1] + centred @ found.weights, coordinates, leverage, regular)
+
+
+@dataclass(frozen=True)
+class _Solution:
+    whitener: Array
+    weights: Array
+    span: Array | None  # the directions that the rows span, if they are not all
+    strengths: Array
+    fragile: bool  # whether a direction is so near the cutoff that one more row may change the rank
 
 
 def refitted_terms(

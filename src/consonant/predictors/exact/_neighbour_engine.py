@@ -23,7 +23,7 @@ class NeighbourEngine(Engine):
     name = "neighbours"
 
     def __init__(self, settings: Any, features: Any, y: Array, leave_one_out: bool) -> None:
-        settings.check_k()
+        settings.check_settings()
         super().__init__(settings, features, y, leave_one_out)
         self.k: int = settings.k
         self._index()

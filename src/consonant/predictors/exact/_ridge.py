@@ -21,7 +21,7 @@ from ._affine import (
     rounding_noise,
     smoother_terms,
 )
-from ._engine import Engine, dense
+from ._engine import Engine, NoEngineError, dense
 from ._least_squares import LeastSquares, Projection, refitted_terms
 
 
@@ -32,10 +32,13 @@ class RidgeEngine(Engine):
         super().__init__(settings, dense(features), y, leave_one_out)
         penalty = float(np.ravel(getattr(settings, "alpha", 0.0))[0])
         # LinearRegression drops directions weaker than `tol`, relative to the strongest.
-        cutoff = (
-            0.0 if hasattr(settings, "alpha") or leave_one_out else getattr(settings, "tol", 0.0)
-        )
+        cutoff = 0.0 if hasattr(settings, "alpha") else getattr(settings, "tol", 0.0)
         self.fit = LeastSquares.of(self.features, y, penalty, settings.fit_intercept, cutoff)
+        if leave_one_out and self.fit.solution.fragile:
+            raise NoEngineError(
+                "the columns are nearly collinear, or of very different sizes: scale them, or use"
+                " Ridge"
+            )
 
     def extended(self, features: Any, y: Array) -> Self:
         engine, features = copy.copy(self), dense(features)

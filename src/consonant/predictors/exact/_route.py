@@ -29,7 +29,15 @@ class Exact:
         return self.engine.interpolates()
 
     def predict(self, X: Any) -> Array:
-        return self.engine.predict(self._features(X))
+        try:
+            return self.engine.predict(self._features(X))
+        except ValueError:
+            if self.preprocessing.unchanged_by(X).all():
+                raise
+        # An encoder may refuse a new category unless it is fitted with that row, as the contour's
+        # is.
+        fits = (self._with_row(take_rows(X, row)) for row in np.arange(count_rows(X))[:, None])
+        return np.concatenate([engine.predict(features) for engine, features in fits])
 
     def p_values(self, X: Any, peers: Peers) -> Array:
         unchanged = self.preprocessing.unchanged_by(X)
