@@ -155,7 +155,7 @@ def test_every_output_format_keeps_text_as_text(run):
     ]
     assert [
         row[8] for row in CalamineWorkbook.from_path("o.xlsx").get_sheet_by_index(0).to_python()
-    ][:6] == ["=note", "=1+1", -1, *cells[2:5]]
+    ][:6] == ["=note", *cells[:5]]
     assert pd.read_parquet("o.parquet")["=note"].tolist() == cells
     first = json.loads(Path("o.jsonl").read_text().splitlines()[0])
     assert (first["=note"], first["year"], first["high_99.9"]) == ("=1+1", 2007, "inf")

@@ -56,6 +56,9 @@ WAYS = {
         before="Penguins, 2024\nsource: a survey\n\n", after="\nExported on Monday\n"
     ),
     "totals": text(after="Total,,1,2,3,999999,,,\n"),
+    "totals above a note": text(
+        after="Average,,1,2,3,4000,,,\nTotal (172 rows),,1,2,3,999999,,,\nSource: us\n"
+    ),
     "empty rows and columns": text(lambda t: t.reindex([0, -1, *t.index[1:]]).assign(**{"": None})),
     "missing values": text(na_rep="#N/A"),
     "other order": text(lambda t: t.iloc[:, ::-1]),
@@ -162,3 +165,54 @@ def test_several_sheets_need_a_choice(run):
             pd.DataFrame({"y": [name] * 20}).to_excel(book, sheet_name=name)
     run("next two.xlsx --column y").refused("'old', 'new'", "--sheet")
     assert run("next two.xlsx --column y --sheet NEW").table.prediction[0] == "new"
+
+
+def test_a_model_remembers_how_its_table_was_read(run):
+    rows = [
+        f"{k}\t{'-999.0' if k == 7 else f'{k}.250'}\t0{k % 9 + 1}/03/2025" for k in range(1, 40)
+    ]
+    Path("t.tsv").write_text("\n".join(["y\tx\tday", *rows]))
+    options = "--target y --missing=-999 --dates dmy --decimal comma"
+    assert run(f"fit t.tsv {options} --out m").code == 0
+    answers = run("predict t.tsv --model m").answers
+    assert answers.equals(run(f"predict t.tsv --train t.tsv {options}").answers)
+    assert 0 < float(answers.prediction[6]) < 40
+    run("predict t.tsv --model m --event >10.000").refused("two ways")
+
+
+def test_any_column_of_the_file_settles_a_doubt(run):
+    Path("t.csv").write_text("x,y\n" + "".join(f"{k * 100},{k * 100}\n" for k in range(2, 40)))
+    Path("n.tsv").write_text("x\tother\n1.234\t5,5\n")
+    assert float(
+        run("predict n.tsv --train t.csv --target y").answers.prediction[0]
+    ) == pytest.approx(1234, rel=0.05)
+
+
+def test_a_percentage_in_an_event_follows_the_targets_units(run):
+    Path("t.csv").write_text("y\n" + "".join(f"0.{k}\n" for k in range(20, 50)))
+    assert (
+        run("next t.csv --column y --event >30%").out
+        == run("next t.csv --column y --event >0.3").out
+    )
+
+
+def test_column_order_does_not_sway_the_default_model(run):
+    for name, way in (("clean", text()), ("saved", WAYS["other order"])):
+        way(CLEAN, Path(name))
+    first, second = (
+        run(f"predict clean --train {name} --target body_mass_g --method inductive")
+        for name in ("clean", "saved")
+    )
+    assert first.out == second.out
+
+
+def test_odd_columns_and_labels(run):
+    pd.DataFrame(
+        {"y": ["1", "2", "3", "4+", "Aa", "aa", "1", "2"] * 5, "list": [[1]] * 40}
+    ).to_parquet("t.parquet")
+    run("fit t.parquet --target y --task classification --out m").refused(
+        "'list' holds lists", "--drop"
+    )
+    assert (
+        "letter case does not count" in run("next t.parquet --column y --task classification").err
+    )

@@ -83,7 +83,7 @@ def tidy(cell: Any) -> str:
 
 def key(cell: Any) -> str:
     """What two spellings of one name or category share. Spreadsheets turn 007 and 7.0 into 7."""
-    return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", tidy(cell).casefold())
+    return re.sub(r"^(-?)0*(\d+)(\.0+)?$", r"\1\2", tidy(cell).casefold())
 
 
 def number_readings(cell: Any) -> dict[str, float]:
@@ -125,6 +125,10 @@ def date_readings(cell: Any) -> dict[str, float]:
     text = tidy(cell).casefold()
     if len(text) > 60:
         return {}
+    if re.fullmatch(
+        r"[2-6]\d{4}(\.\d+)?", text, re.ASCII
+    ):  # a spreadsheet's count of days since 1900
+        return dict.fromkeys(("dmy", "mdy"), float(text) - 25_569)
     seconds, clock = 0, _TIME.search(text)
     if clock:
         hour = int(clock[1]) % 12 + 12 * (clock[4] == "pm") if clock[4] else int(clock[1])

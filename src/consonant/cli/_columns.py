@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -34,7 +35,13 @@ class Cells:
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:
-        codes, cells = pd.factorize(self.table.column(self.name))
+        try:
+            codes, cells = pd.factorize(self.table.column(self.name))
+        except NotImplementedError:
+            raise ValueError(
+                f"{self.table.name}, column {self.name!r} holds lists or records: use --drop"
+                f" {self.name!r}"
+            ) from None
         return codes, np.fromiter([*cells.tolist(), ""], dtype=object)  # the code -1 is a typed gap
 
     @cached_property
@@ -126,8 +133,8 @@ class Cells:
                 )
         return "text"
 
-    def values(self, kind: str, settled: str | None) -> Array:
-        """Floats, with NaN for gaps. `settled` is the convention to use if the cells allow both."""
+    def values(self, kind: str, conventions: "Conventions") -> Array:
+        """Floats, with NaN for gaps."""
         readings, ways, (codes, cells) = (
             self.readings(kind),
             self.fitting_ways(kind),
@@ -136,10 +143,13 @@ class Cells:
         chosen: str | None = self.options.decimal if kind == "number" else self.options.dates
         if chosen is None and len(ways) == 2 and (differ := self.in_doubt(kind)).any():
             pointed = kind == "number" and not any("," in str(cell) for cell in cells[differ])
-            chosen = settled or ("point" if pointed and not self.table.semicolons else None)
+            chosen = conventions.settle(self, kind) or (
+                "point" if pointed and self.table.delimiter != ";" else None
+            )
             if chosen is None:
                 options = " or ".join(f"{_OPTIONS[kind]} {way}" for way in ways)
                 raise ValueError(f"{self._first(differ)} could be read in two ways: give {options}")
+        conventions.observe(self, kind)
         # An option settles what is in doubt; it does not overrule a column that allows one way
         # only.
         if chosen not in ways and ways:
@@ -165,6 +175,16 @@ class Cells:
         rarest_first = sorted(counts, key=lambda text: (counts[text], text.istitle(), text))
         return sorted({key(text): text for text in rarest_first}.values())
 
+    def merged_spellings(self) -> list[str]:
+        """Spellings that differ from their category's commonest only in letter case."""
+        usual = {key(text): text for text in self.spellings()}
+        found = {tidy(cell) for cell in self._distinct[1][~self._gaps]}
+        return sorted(
+            text
+            for text in found
+            if text != usual[key(text)] and text.casefold() == usual[key(text)].casefold()
+        )
+
     def categories(self, known: dict[str, Any]) -> tuple[Array, int]:
         """Each cell in the spelling that `known` has for its key, or None; and how many are not
         known."""
@@ -183,7 +203,34 @@ class Cells:
         )
 
 
-def settled_way(columns: list[Cells], kind: str) -> str | None:
-    """The convention that these columns show, if some show one and none shows the other."""
-    shown = {ways[0] for cells in columns if len(ways := cells.fitting_ways(kind)) == 1}
-    return shown.pop() if len(shown) == 1 else None
+@dataclass
+class Conventions:
+    """The decimal mark and the date order that one file has shown so far."""
+
+    inherited: dict[str, str | None] = field(default_factory=dict)  # the training table's
+    shown: dict[str, set[str]] = field(default_factory=lambda: {kind: set() for kind in _WAYS})
+    searched: Table | None = None
+
+    def observe(self, cells: Cells, kind: str) -> None:
+        if len(ways := cells.fitting_ways(kind)) == 1:
+            self.shown[kind].update(ways)
+
+    def way(self, kind: str) -> str | None:
+        return min(self.shown[kind]) if len(self.shown[kind]) == 1 else None
+
+    def settle(self, cells: Cells, kind: str) -> str | None:
+        """For a column in doubt: what the rest of its table shows, or else the training table."""
+        table = cells.table
+        if not self.shown[kind] and self.searched is not table:
+            self.searched = table
+            for places in table.places.values():
+                other = Cells(table, table.header[places[0]], cells.options)
+                # A column that cannot be read shows nothing.
+                with notes.apart(), suppress(ValueError):
+                    if (found := other.kind()) != "text":
+                        self.observe(other, found)
+        if self.shown[kind]:
+            return self.way(kind)
+        # The delimiter tells of a file that was saved in another locale.
+        foreign = {";": "point", ",": "comma"}.get(table.delimiter)
+        return None if self.inherited.get(kind) == foreign else self.inherited.get(kind)

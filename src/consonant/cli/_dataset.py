@@ -1,6 +1,7 @@
 """A training table, understood: its target, its task, and the columns worth learning from."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from .._common.arrays import Array
 from .._common.labels import listed, missing
 from . import _limits
 from ._cells import key, tidy
-from ._columns import Cells, settled_way
+from ._columns import Cells, Conventions
 from ._guards import MOSTLY, gives_away, identifies_rows
 from ._notes import notes
 from ._options import Reading, Training
@@ -40,22 +41,23 @@ def read_dataset(path: Path, training: Training, reading: Reading) -> Dataset:
     for name in (*training.drop, *training.keep, *reading.text):
         if not table.has(name):
             table.position(name)
-    table, target, y = read_target(table, training.target, training.task, reading)
+    conventions = Conventions()
+    table, target, y = read_target(table, training.target, training.task, reading, conventions)
     excluded = {
         key(name) for name in (target.name, training.group, *training.drop) if name is not None
     }
-    cells = [
-        Cells(table, tidy(name), reading) for name in table.header if key(name) not in excluded
-    ]
-    kinds, ways = column_kinds(cells)
-    features = _worth_using(cells, kinds, ways, training)
+    # In the order of their names, so that the file's own order cannot sway a seeded learner.
+    names = [tidy(name) for name in sorted(table.header, key=key) if key(name) not in excluded]
+    features = _worth_using([Cells(table, name, reading) for name in names], conventions, training)
     by_label = training.by is not None and key(training.by) == key(target.name)
     if by_label and target.kind != "text":
         raise ValueError(
             "--by the target calibrates each label apart, and this target holds numbers"
         )
     by = None if training.by is None or by_label else _as_categories(table, training.by, reading)
-    schema = Schema(features, target, by, ways=ways)
+    schema = Schema(
+        features, target, by, ways=ways_of(conventions, reading), missing=reading.missing
+    )
     reader = Reader(schema, reading)
     X = reader.features(table)
     for name in (
@@ -65,28 +67,43 @@ def read_dataset(path: Path, training: Training, reading: Reading) -> Dataset:
             f"warning: {name!r} gives {target.name!r} away; if it is not known beforehand, use"
             f" --drop {name!r}"
         )
+    categories = reader.by(table)
+    if training.by is not None:
+        counts = Counter(y.tolist() if categories is None else categories.tolist()).most_common()
+        sizes = [
+            f"{'(missing)' if name is None else name}: {count:,} rows"
+            for name, count in counts[::-1]
+        ]
+        notes.add(
+            f"the promise holds within each {training.by!r}"
+            f" ({', '.join(sizes[:8])}{', ...' * (len(sizes) > 8)})"
+        )
     groups = None if training.group is None else _groups(table, training.group, reading)
-    return Dataset(
-        schema, X, y, target.kind == "text", groups, reader.by(table), by_label, table.rows
-    )
+    return Dataset(schema, X, y, target.kind == "text", groups, categories, by_label, table.rows)
 
 
-def column_kinds(cells: list[Cells]) -> tuple[list[str], dict[str, str | None]]:
-    """Each column's kind, and the conventions that they show together."""
-    kinds = [column.kind() for column in cells]
-    pairs = list(zip(cells, kinds, strict=True))
-    return kinds, {
-        kind: settled_way([c for c, found in pairs if found == kind], kind)
-        for kind in ("number", "date")
+def ways_of(conventions: Conventions, reading: Reading) -> dict[str, str | None]:
+    return {
+        "number": reading.decimal or conventions.way("number"),
+        "date": reading.dates or conventions.way("date"),
     }
 
 
 def read_target(
-    table: Table, name: str, task: str | None, reading: Reading, fewest: int = 3
+    table: Table,
+    name: str,
+    task: str | None,
+    reading: Reading,
+    conventions: Conventions,
+    fewest: int = 3,
 ) -> tuple[Table, Column, Array]:
     """The rows that have a target; its column, whose kind is "text" for labels; and its values."""
     name = tidy(table.header[table.position(name)])
     kind = "number" if task == "regression" else Cells(table, name, reading).kind()
+    if task == "classification" and not (
+        kind == "number" and Cells(table, name, reading).fitting_ways(kind)
+    ):
+        kind = "text"
     if kind == "date":
         raise ValueError(f"{name!r} holds dates, which cannot be predicted; use a number of days")
     gaps = Cells(table, name, reading, as_labels=kind == "text").gaps
@@ -98,15 +115,14 @@ def read_target(
         )
     cells, whole = Cells(table, name, reading, as_labels=kind == "text"), False
     if kind == "number":
-        ways = _ways_for(cells)
-        y = cells.values(kind, ways[kind])
+        y = cells.values(kind, conventions)
         whole = bool((y % 1 == 0).all())
         # A few whole numbers that keep repeating are labels.
         few = whole and 1 < len(np.unique(y)) <= min(_MOST_NUMBERED_LABELS, len(y) / 5)
         if task == "regression" or (task is None and not few):
             notes.add(f"{name!r} is predicted as a number (regression), from {len(y):,} rows")
-            return table, Column.learnt(cells, kind, ways), y
-    target = Column.learnt(cells, "text", {})
+            return table, Column.learnt(cells, kind, conventions), y
+    target = Column.learnt(cells, "text", conventions)
     labels = target.categories or []
     if len(labels) >= 10 and len(labels) >= MOSTLY * len(table):
         raise ValueError(
@@ -121,34 +137,24 @@ def read_target(
         f"{name!r} is predicted as a label (classification: {listed(target.categories)}), from"
         f" {len(table):,} rows{hint}"
     )
-    y = target.read(cells, {})
+    if merged := cells.merged_spellings():
+        notes.add(
+            f"warning: letter case does not count in {name!r}, so {listed(merged)} join the labels"
+            " above"
+        )
+    y = target.read(cells, conventions)
     return table, target, y if isinstance(y[0], str) else y.astype(int)
 
 
-def _ways_for(cells: Cells) -> dict[str, str | None]:
-    """The other columns' conventions, looked at only if this one leaves a doubt."""
-    if not cells.in_doubt("number").any():
-        return {"number": None}
-    titles = [key(name) for name in cells.table.header]
-    return column_kinds(
-        [
-            Cells(cells.table, name, cells.options)
-            for name in cells.table.header
-            if titles.count(key(name)) == 1
-        ]
-    )[1]
-
-
-def _worth_using(
-    cells: list[Cells], kinds: list[str], ways: dict[str, str | None], training: Training
-) -> list[Column]:
+def _worth_using(cells: list[Cells], conventions: Conventions, training: Training) -> list[Column]:
     features = []
-    for found, kind in zip(cells, kinds, strict=True):
-        column = Column.learnt(found, kind, ways)
+    for found in cells:
+        kind = found.kind()
+        column = Column.learnt(found, kind, conventions)
         if found.gaps.all():
             notes.add(f"{found.name!r} is left out: it is empty")
         elif key(found.name) not in map(key, training.keep) and identifies_rows(
-            found.name, kind, column.read(found, ways)
+            found.name, kind, column.read(found, conventions)
         ):
             notes.add(f"{found.name!r} is left out: it only identifies rows (--keep uses it)")
         else:
@@ -162,12 +168,12 @@ def _worth_using(
 
 def _as_categories(table: Table, name: str, reading: Reading) -> Column:
     return Column.learnt(
-        Cells(table, tidy(table.header[table.position(name)]), reading), "text", {}
+        Cells(table, tidy(table.header[table.position(name)]), reading), "text", Conventions()
     )
 
 
 def _groups(table: Table, name: str, reading: Reading) -> Array:
-    groups = _as_categories(table, name, reading).read(Cells(table, name, reading), {})
+    groups = _as_categories(table, name, reading).read(Cells(table, name, reading), Conventions())
     if (gaps := missing(groups)).any():
         raise ValueError(
             f"{table.name}, row {table.rows[gaps.argmax()]:,} has no {name!r}, which --group needs"

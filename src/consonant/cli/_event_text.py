@@ -1,6 +1,8 @@
 """`--event` as people type it."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from .._common.labels import listed
@@ -8,8 +10,16 @@ from ..imprecise import above, below, between
 from ._cells import key, number_readings
 
 
-def parse_event(text: str | None, labels: list[Any] | None, decimal: str | None = None) -> Any:
+def parse_event(
+    text: str | None,
+    labels: list[Any] | None,
+    decimal: str | None = None,
+    commas: bool = False,
+    fractions: bool = False,
+) -> Any:
     """Labels, or conditions on a number, joined by "|". `labels` is None for a numeric target.
+
+    `commas` says that the training table had decimal commas, and `fractions` that 30% is 0.3 in it.
 
     >>> parse_event("<= 3 | 10..20", None)
     (~above(3) | between(10, 20))
@@ -30,36 +40,36 @@ def parse_event(text: str | None, labels: list[Any] | None, decimal: str | None 
             raise ValueError(
                 f"--event: {unknown.strip()!r} is not one of the labels {listed(labels)}"
             )
-    event = _condition(parts[0], decimal)
+    number = partial(_bound, text, decimal, commas, fractions)
+    event = _condition(parts[0], number)
     for part in parts[1:]:
-        event = event | _condition(part, decimal)
+        event = event | _condition(part, number)
     return event
 
 
-def _condition(text: str, decimal: str | None) -> Any:
+def _condition(text: str, number: Callable[[str], float]) -> Any:
     text = text.strip().replace("≥", ">=").replace("≤", "<=")
     if found := re.fullmatch(r"([<>]=?)(.*)", text):
-        bound = _bound(found[2], text, decimal)
+        bound = number(found[2])
         return {">": above(bound), "<": below(bound), ">=": ~below(bound), "<=": ~above(bound)}[
             found[1]
         ]
     low, dots, high = text.removeprefix("=").partition("..")
     if high.startswith("."):
         raise ValueError(f"--event {text!r}: join the two ends by two dots, as in 10..20 or 0..0.5")
-    return between(_bound(low, text, decimal), _bound(high if dots else low, text, decimal))
+    return between(number(low), number(high if dots else low))
 
 
-def _bound(text: str, whole: str, decimal: str | None) -> float:
+def _bound(event: str, decimal: str | None, commas: bool, fractions: bool, text: str) -> float:
     readings = number_readings(text)
     if not readings:
         raise ValueError(
-            f'--event {whole!r} is not understood; write it like "> 2500", "<= 3" or "10..20"'
+            f'--event {event!r} is not understood; write it like "> 2500", "<= 3" or "10..20"'
         )
-    if decimal in readings:
-        return readings[decimal]
-    if "," in text and len(set(readings.values())) > 1:
+    if decimal is None and (commas or "," in text) and len(set(readings.values())) > 1:
         raise ValueError(
             f"--event: {text.strip()!r} could be read in two ways: give --decimal point or"
             " --decimal comma"
         )
-    return next(iter(readings.values()))
+    value = readings.get(decimal or "point", next(iter(readings.values())))
+    return float(f"{value / 100:.15g}") if fractions and "%" in text else value

@@ -10,10 +10,11 @@ from ..nonconformity import InverseFrequency, MeanDistance
 from ..predictors import transduce
 from ..predictors._answers import answer_columns, check_levels
 from ._answering import with_answers
-from ._dataset import read_target
-from ._event_text import parse_event
+from ._columns import Conventions
+from ._dataset import read_target, ways_of
 from ._options import Output, Reading
 from ._report import check_report, write_next_report
+from ._schema import Schema
 from ._tables import read_table
 from ._terminal import on_terminal, print_bars, print_table
 from ._writers import check_outputs, writer_for
@@ -33,8 +34,10 @@ def next_of_column(
     check_report(output.report)
     if plot is not None and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"--plot must end in .png, .svg or .pdf, not {plot.name!r}")
-    _, target, y = read_target(read_table(path, [column], reading), column, task, reading, fewest=1)
-    event = parse_event(event_text, target.categories, reading.decimal)
+    table, conventions = read_table(path, [column], reading), Conventions()
+    _, target, y = read_target(table, column, task, reading, conventions, fewest=1)
+    schema = Schema([], target, ways=ways_of(conventions, reading))
+    event = schema.event(event_text, target.categories, reading)
     if target.categories is None:
         contour, best = transduce(y, MeanDistance()), y.mean(keepdims=True)
     else:

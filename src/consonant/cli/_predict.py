@@ -8,7 +8,6 @@ from .._common.messages import progress
 from ..predictors._answers import check_levels
 from ._answering import Answering, labels_of, load_model, report_coverage
 from ._dataset import read_dataset
-from ._event_text import parse_event
 from ._fit import trained
 from ._options import Output, Reading, Training
 from ._report import check_report, write_prediction_report
@@ -40,7 +39,7 @@ def predict_table(
         labels = labels_of(predictor)
     else:
         schema, labels = data.schema, data.schema.labels
-    event, reader = parse_event(event_text, labels, reading.decimal), Reader(schema, reading)
+    event, reader = schema.event(event_text, labels, reading), Reader(schema, reading)
     tables = read_pieces(new, schema.names, reading)
     first = next(tables)
     if data is not None:

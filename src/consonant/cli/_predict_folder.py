@@ -13,7 +13,6 @@ from .._common.files import written_whole
 from .._common.messages import progress, require
 from ..predictors._answers import check_levels
 from ._answering import Answering, labels_of, load_model, report_coverage
-from ._event_text import parse_event
 from ._notes import Said, notes
 from ._options import Output, Reading
 from ._schema import Reader
@@ -53,7 +52,10 @@ def predict_folder(
             f"{output.out} lies inside {folder}, which is being read; choose another place"
         )
     levels, data = check_levels(output.alpha or 0.1), model.read_bytes()
-    parse_event(event_text, labels_of(load_model(model, trusted, data)[0]), reading.decimal)
+    predictor, schema = load_model(model, trusted, data)
+    schema.event(
+        event_text, labels_of(predictor), reading
+    )  # a slip should not wait for the cluster
     tally: Counter[float | None] = Counter()
     with written_whole(output.out) as draft:
         tasks = list(_tasks(folder.resolve(), draft))
@@ -151,7 +153,7 @@ def _answer(
         predictor,
         Reader(schema, reading),
         levels,
-        parse_event(event_text, labels_of(predictor), reading.decimal),
+        schema.event(event_text, labels_of(predictor), reading),
     )
     with notes.apart() as said, written_whole(task.part) as draft:
         to_parquet(

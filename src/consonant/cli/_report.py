@@ -55,6 +55,7 @@ def write_prediction_report(
     page: dict[str, Any] = {
         "event": event,
         "rows": len(table),
+        "apart": bool(answering.predictor.mondrian) or answering.predictor.categories_ is not None,
         "cross": type(answering.predictor).__name__.startswith("Cross"),
     }
     with notes.apart():  # what these steps have to say has been said
@@ -107,7 +108,10 @@ def write_evaluation_report(
         groups, by = (None if part is None else part[~held] for part in (data.groups, data.by))
         model = build_predictor(data, training).fit(data.X[~held], data.y[~held], groups, by=by)
         contour = model.predict_contour(data.X[held], by=None if data.by is None else data.by[held])
-        page["contours"] = _region_pictures(contour, data.rows[held], name, levels[0])["contours"]
+        drawn = zip(data.rows[held], contour, strict=True)
+        page["contours"] = [
+            (f"Row {row:,}", _image(one, name, alpha=levels[0])) for row, one in drawn
+        ]
         page["sizes"] = _image(
             result.at_levels(levels[0]).rows["size"].to_numpy(), name, labels=data.labels
         )
@@ -117,7 +121,7 @@ def write_evaluation_report(
         name,
         data.labels,
         levels,
-        page | {"cross": training.method == "cross"},
+        page | {"cross": training.method == "cross", "apart": training.by is not None},
     )
 
 

@@ -1,6 +1,6 @@
 """The training table's columns and their types, by which every later table is read."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,7 +9,8 @@ import pandas as pd
 
 from .._common.arrays import Array
 from ._cells import key
-from ._columns import Cells, settled_way
+from ._columns import Cells, Conventions
+from ._event_text import parse_event
 from ._notes import notes
 from ._options import Reading
 from ._tables import Table
@@ -26,10 +27,10 @@ class Column:
     span: list[float] | None = None
 
     @classmethod
-    def learnt(cls, cells: Cells, kind: str, settled: dict[str, str | None]) -> Self:
+    def learnt(cls, cells: Cells, kind: str, conventions: Conventions) -> Self:
         if kind == "text":
             return cls(cells.name, kind, cells.spellings())
-        values = cells.values(kind, settled[kind])
+        values = cells.values(kind, conventions)
         span = (
             None if np.isnan(values).all() else [float(np.nanmin(values)), float(np.nanmax(values))]
         )
@@ -39,9 +40,9 @@ class Column:
     def _known(self) -> dict[str, Any]:
         return {key(category): category for category in self.categories or []}
 
-    def read(self, cells: Cells, settled: dict[str, str | None]) -> Array:
+    def read(self, cells: Cells, conventions: Conventions) -> Array:
         if self.kind != "text":
-            return self._in_training_units(cells, cells.values(self.kind, settled[self.kind]))
+            return self._in_training_units(cells, cells.values(self.kind, conventions))
         if self.categories is None:  # a model from Python, whose learner knows its own categories
             return np.where(
                 cells.gaps, np.nan, cells.table.column(self.name).to_numpy(dtype=object)
@@ -85,6 +86,17 @@ class Schema:
     by: Column | None = None
     calendar: bool = True  # whether dates become days, months and weekdays, or stay dates
     ways: dict[str, str | None] = field(default_factory=dict)  # the training table's conventions
+    missing: list[str] = field(default_factory=list)
+
+    def event(self, text: str | None, labels: list[Any] | None, options: Reading) -> Any:
+        """`--event`, with its numbers read as the target's were."""
+        target = self.target
+        fractions = (
+            target is not None and not target.percents and max(map(abs, target.span or [2])) <= 1.5
+        )
+        return parse_event(
+            text, labels, options.decimal, self.ways.get("number") == "comma", fractions
+        )
 
     def to_data(self) -> dict[str, Any]:
         return asdict(self)
@@ -98,6 +110,7 @@ class Schema:
             by,
             data["calendar"],
             data["ways"],
+            data["missing"],
         )
 
     @classmethod
@@ -123,9 +136,8 @@ class Reader:
     """Reads the pieces of one table by a schema, and remembers the conventions that they show."""
 
     def __init__(self, schema: Schema, options: Reading) -> None:
-        self.schema, self.options = schema, options
-        self.shown: dict[str, str | None] = {}
-        self.semicolons = False
+        self.schema, self.conventions = schema, Conventions(schema.ways)
+        self.options = replace(options, missing=[*options.missing, *schema.missing])
 
     def check(self, table: Table) -> None:
         """Raise what reading the table would raise."""
@@ -134,17 +146,9 @@ class Reader:
 
     def features(self, table: Table) -> Any:
         """The pandas frame that the predictor takes."""
-        cells = [Cells(table, column.name, self.options) for column in self.schema.features]
-        for kind in ("number", "date"):
-            alike = [
-                c
-                for c, column in zip(cells, self.schema.features, strict=True)
-                if column.kind == kind
-            ]
-            self.shown[kind] = self.shown.get(kind) or settled_way(alike, kind)
-        self.semicolons, data = table.semicolons, {}
-        for column, found in zip(self.schema.features, cells, strict=True):
-            values = column.read(found, self.ways)
+        data = {}
+        for column in self.schema.features:
+            values = column.read(Cells(table, column.name, self.options), self.conventions)
             data.update(
                 self._dated(column.name, values) if column.kind == "date" else {column.name: values}
             )
@@ -152,17 +156,11 @@ class Reader:
             {name: pd.Series(values, dtype=values.dtype) for name, values in data.items()}
         )
 
-    @property
-    def ways(self) -> dict[str, str | None]:
-        """This table's own conventions, or else those of the training table."""
-        inherited = dict(self.schema.ways)
-        if (inherited.get("number") == "comma") != self.semicolons:  # saved in another locale
-            inherited["number"] = None
-        return {kind: self.shown.get(kind) or inherited.get(kind) for kind in ("number", "date")}
-
     def by(self, table: Table) -> Array | None:
         by = self.schema.by
-        return None if by is None else by.read(Cells(table, by.name, self.options), self.ways)
+        return (
+            None if by is None else by.read(Cells(table, by.name, self.options), self.conventions)
+        )
 
     def outcomes(self, table: Table) -> Array | None:
         """The target, with NaN or None for gaps, if the table has it."""
@@ -170,7 +168,8 @@ class Reader:
         if target is None or not table.has(target.name):
             return None
         return target.read(
-            Cells(table, target.name, self.options, as_labels=target.kind == "text"), self.ways
+            Cells(table, target.name, self.options, as_labels=target.kind == "text"),
+            self.conventions,
         )
 
     def _dated(self, name: str, days: Array) -> dict[str, Array]:

@@ -155,7 +155,7 @@ def _check_unpacked(path: Path, name: str) -> None:
                     _limits.check(
                         last_row * last_column,
                         _limits.SHEET_CELLS,
-                        "cells in a sheet's used range",
+                        f"cells in the used range of {Path(member).stem}",
                         name,
                     )
 

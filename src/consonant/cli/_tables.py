@@ -1,11 +1,11 @@
 """Tables from files: finding the header, and handing out the rows a piece at a time."""
 
-import re
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -18,13 +18,13 @@ from .._common.labels import listed
 from .._common.messages import require
 from . import _limits
 from ._cells import key
+from ._layout import filled, find_header, without_footer
 from ._notes import notes
 from ._options import Reading
 from ._sources import excel_rows, text_rows
 
 _PIECE_CELLS = 400_000
 _TITLE_ROWS = 50
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?")
 
 
 @dataclass(frozen=True)
@@ -35,17 +35,24 @@ class Table:
     header: list[str]
     columns: list[Any]  # pandas series
     rows: Array  # as a spreadsheet numbers them
-    semicolons: bool = False
+    delimiter: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for place, title in enumerate(self.header):
+            found[key(title)].append(place)
+        return dict(found)
+
     def has(self, column: str) -> bool:
-        return key(column) in map(key, self.header)
+        return key(column) in self.places
 
     def position(self, column: str) -> int:
-        """Letter case and stray spaces do not count, unless they tell two columns apart."""
-        found = [k for k, title in enumerate(self.header) if key(title) == key(column)]
+        """Letter case and stray spaces do not count."""
+        found = self.places.get(key(column), [])
         if len(found) > 1:
             raise ValueError(
                 f"{self.name} has {len(found)} columns named {column!r}: rename one, "
@@ -63,7 +70,7 @@ class Table:
 
     def where(self, keep: Array) -> "Table":
         columns = [column[keep].reset_index(drop=True) for column in self.columns]
-        return Table(self.name, self.header, columns, self.rows[keep], self.semicolons)
+        return Table(self.name, self.header, columns, self.rows[keep], self.delimiter)
 
 
 def read_table(path: Path, wanted: Collection[str], options: Reading) -> Table:
@@ -79,7 +86,7 @@ def read_table(path: Path, wanted: Collection[str], options: Reading) -> Table:
         first.header,
         columns,
         np.concatenate([piece.rows for piece in pieces]),
-        first.semicolons,
+        first.delimiter,
     )
 
 
@@ -116,7 +123,7 @@ def _file_pieces(
     rows, delimiter = (
         (excel_rows(path, name, options), "") if is_excel else text_rows(path, name, options)
     )
-    return _pieces(rows, name, {key(column) for column in wanted}, delimiter == ";", whole)
+    return _pieces(rows, name, {key(column) for column in wanted}, delimiter, whole)
 
 
 def parquet_pieces(
@@ -163,59 +170,47 @@ def parquet_pieces(
         raise ValueError(f"{name} is not a readable Parquet file ({error})") from None
 
 
-def _filled(row: Sequence[Any]) -> list[Any]:
-    return [cell for cell in row if not isinstance(cell, str) or cell.strip()]
-
-
-def _find_header(top: list[list[Any]], wanted: set[str], name: str) -> int:
-    """The first row that is about as full as the fullest, and of those has the most wanted
-    names."""
-    fills = [len(_filled(row)) for row in top]
-    if not any(fills):
-        raise ValueError(f"{name} is empty")
-    merits = [
-        (len(wanted & set(map(key, row))), 2 * fill > max(fills))
-        for row, fill in zip(top, fills, strict=True)
-    ]
-    return merits.index(max(merits))
-
-
 def _pieces(
-    rows: Iterator[list[Any]], name: str, wanted: set[str], semicolons: bool, whole: bool
+    rows: Iterator[list[Any]], name: str, wanted: set[str], delimiter: str, whole: bool
 ) -> Iterator[Table]:
     top = []
     for row in islice(rows, _TITLE_ROWS):
         _limits.check(len(row), _limits.COLUMNS, "columns", name)
         top.append(row)
-    at = _find_header(top, wanted, name)
-    if skipped := sum(bool(_filled(row)) for row in top[:at]):
+    at = find_header(top, wanted, name)
+    if skipped := sum(bool(filled(row)) for row in top[:at]):
         notes.add(f"{name}: the header is on row {at + 1}; title rows left out above it: {skipped}")
     titles, rows = top[at], chain(top[at + 1 :], rows)
-    size, first = max(_PIECE_CELLS // len(titles), _TITLE_ROWS), at + 2
+    # A sheet is in memory already.
+    size = max(_PIECE_CELLS // len(titles), _TITLE_ROWS) if delimiter else _limits.SHEET_CELLS
+    first = at + 2
     piece, used = list(islice(rows, size)), None
     while True:
         following = list(islice(rows, size))
         if len(following) < _TITLE_ROWS:  # a footer must not straddle two pieces
-            piece, following = _without_footer(piece + following, len(_filled(titles)), name), []
+            piece, following = (
+                without_footer(piece + following, len(filled(titles)), name, first),
+                [],
+            )
         kept = [
             k for k, row in enumerate(piece) if row != titles and any(cell != "" for cell in row)
         ]
-        kept = [k for k in kept if _filled(piece[k][:1]) or _filled(piece[k])]
+        kept = [k for k in kept if filled(piece[k][:1]) or filled(piece[k])]
         numbers, cells = (
             np.array(kept, dtype=int) + first,
             _transposed([piece[k] for k in kept], titles),
         )
         if used is None:
-            used = [k for k, title in enumerate(titles) if _filled([title]) or _filled(cells[k])]
-        for k in (k for k in range(len(cells)) if k not in used and _filled(cells[k])):
-            row = numbers[next(i for i, cell in enumerate(cells[k]) if _filled([cell]))]
+            used = [k for k, title in enumerate(titles) if filled([title]) or filled(cells[k])]
+        for k in (k for k in range(len(cells)) if k not in used and filled(cells[k])):
+            row = numbers[next(i for i, cell in enumerate(cells[k]) if filled([cell]))]
             raise ValueError(
                 f"{name}, row {row:,} has a cell under no column name; quote cells that hold the "
-                "delimiter, or give --delimiter"
+                "delimiter, or give --delimiter (';' for one column of decimal commas)"
             )
         _limits.check(whole * first * len(used), _limits.CELLS, "cells or more", name)
         columns = [pd.Series(np.fromiter(cells[k], object, len(kept)), dtype=object) for k in used]
-        yield Table(name, [str(titles[k]) for k in used], columns, numbers, semicolons)
+        yield Table(name, [str(titles[k]) for k in used], columns, numbers, delimiter)
         if not following:
             return
         piece, first = following, first + len(piece)
@@ -229,21 +224,3 @@ def _transposed(rows: list[list[Any]], titles: list[Any]) -> list[Sequence[Any]]
             titles, *(row[: _limits.COLUMNS + 1] for row in rows), fillvalue=""
         )
     ]
-
-
-def _without_footer(rows: list[list[Any]], width: int, name: str) -> list[list[Any]]:
-    """Drop a closing row of totals, and notes that stand alone after an empty row."""
-    end = len(rows)
-    while width > 2 and end and len(_filled(rows[end - 1])) < 2:
-        end -= 1
-    end = next((k for k in range(end, len(rows)) if not _filled(rows[k])), len(rows))
-    if (
-        end > 1
-        and width > 1
-        and any(_TOTAL.fullmatch(key(cell)) for cell in _filled(rows[end - 1])[:1])
-    ):
-        first_cells = {key(cell) for row in rows[: end - 1] for cell in _filled(row)[:1]}
-        end -= not any(map(_TOTAL.fullmatch, first_cells))
-    if footer := sum(bool(_filled(row)) for row in rows[end:]):
-        notes.add(f"{name}: rows of totals or notes left out at the end: {footer}")
-    return rows[:end]

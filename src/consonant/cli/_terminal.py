@@ -30,16 +30,25 @@ def shown(cell: Any) -> str:
 
 
 def print_table(pieces: Iterable[Piece], answers: int = 0) -> None:
-    """If the table is too wide, the columns just before the last `answers` give way."""
+    """If the table is too wide, the columns between the first and the last `answers` give way."""
     header, rows, total = [], list[list[str]](), 0
     for piece in pieces:
         header, total = [printable(title) for title in piece.header], total + len(piece.columns[0])
         head = Piece(header, [column[: _SHOWN_ROWS - len(rows)] for column in piece.columns])
-        rows += [list(map(shown, row)) for row in zip(*head.cells(), strict=True)]
+        own = len(header) - answers if answers else 0  # the user's own cells are not rounded
+        cells = [
+            [str(c) if k < own and c is not None else c for c in column]
+            for k, column in enumerate(head.cells())
+        ]
+        rows += [list(map(shown, row)) for row in zip(*cells, strict=True)]
     console = Console()
-    widths = [min(max(map(cell_len, column)), 40) + 2 for column in zip(header, *rows, strict=True)]
+    header = [title.replace("er_probability", "er\nprobability") for title in header]
+    widths = [
+        min(max(map(cell_len, "\n".join(column).split("\n"))), 40) + 2
+        for column in zip(header, *rows, strict=True)
+    ]
     kept = list(range(len(header)))
-    while answers and len(kept) > answers and sum(widths[k] for k in kept) > console.width:
+    while answers and len(kept) > answers + 1 and sum(widths[k] for k in kept) > console.width:
         del kept[-answers - 1]
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for k in kept:

@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -125,18 +126,33 @@ def _to_text(path: Path, pieces: Iterable[Piece]) -> None:
         _delimited(file, pieces, "\t" if path.suffix.lower() == ".tsv" else ",")
 
 
-def _typed_rows(piece: Piece) -> Iterator[list[Any]]:
-    """For formats with types: text that is plainly a number becomes one, and infinity becomes
-    text."""
+def _typed(cells: list[Any]) -> list[Any]:
+    """For formats with types. A column of text becomes numbers only if that loses nothing."""
+    texts = [cell for cell in cells if isinstance(cell, str) and cell not in ("", "NA")]
+    if texts and all(len(text) <= 15 and _PLAIN_NUMBER.fullmatch(text) for text in texts):
+        decimals = {text.partition(".")[2] for text in texts} - {""}
+        lengths = set(map(len, decimals))
+        # 1.234 may be over a thousand, and version 1.10 is not 1.1.
+        if lengths != {3} and (
+            len(lengths) == 1 or not any(part[1:].endswith("0") for part in decimals)
+        ):
+            numbers: dict[Any, Any] = {
+                text: float(text) if "." in text else int(text) for text in texts
+            }
+            cells = [numbers.get(cell) if isinstance(cell, str) else cell for cell in cells]
+    endless = {math.inf: "inf", -math.inf: "-inf"}
+    return [
+        endless.get(cell, cell)
+        if isinstance(cell, float)
+        else None
+        if isinstance(cell, str) and not cell
+        else cell
+        for cell in cells
+    ]
 
-    def typed(cell: Any) -> Any:
-        if isinstance(cell, str) and len(cell) <= 15 and _PLAIN_NUMBER.fullmatch(cell):
-            return float(cell) if "." in cell else int(cell)
-        if isinstance(cell, float) and not math.isfinite(cell):
-            return None if math.isnan(cell) else str(cell)
-        return None if isinstance(cell, str) and not cell else cell
 
-    return ([typed(cell) for cell in row] for row in zip(*piece.cells(), strict=True))
+def _typed_rows(piece: Piece) -> Iterator[tuple[Any, ...]]:
+    return zip(*map(_typed, piece.cells()), strict=True)
 
 
 def _to_json_lines(path: Path, pieces: Iterable[Piece]) -> None:
@@ -153,9 +169,8 @@ def _to_json_lines(path: Path, pieces: Iterable[Piece]) -> None:
 def _to_excel(path: Path, pieces: Iterable[Piece]) -> None:
     options = {"constant_memory": True, "remove_timezone": True, "tmpdir": path.parent}
     with require(*_EXTRAS[".xlsx"]).Workbook(path, options) as book:
-        book.set_properties(
-            {"created": datetime.datetime(2000, 1, 1)}
-        )  # the same command, the same bytes
+        # A fixed date, so that the same command gives the same bytes.
+        book.set_properties({"created": datetime.datetime(2000, 1, 1)})
         sheet, line = book.add_worksheet(), 0
         sheet.freeze_panes(1, 0)
         day, moment = (
@@ -164,14 +179,14 @@ def _to_excel(path: Path, pieces: Iterable[Piece]) -> None:
         )
         for piece in pieces:
             sheet.set_column(0, len(piece.header) - 1, 16)
-            for row in [piece.header] * (line == 0) + list(_typed_rows(piece)):
+            for row in chain([piece.header] * (line == 0), _typed_rows(piece)):
                 if line == _EXCEL_ROWS or any(len(str(cell)) > _EXCEL_CHARACTERS for cell in row):
                     raise ValueError(
                         f"Excel holds {_EXCEL_ROWS:,} rows and {_EXCEL_CHARACTERS:,} characters a"
                         " cell; write .csv or .parquet"
                     )
                 for place, cell in enumerate(row):
-                    if isinstance(cell, datetime.date):
+                    if isinstance(cell, datetime.date) and cell.year > 1900:
                         sheet.write_datetime(
                             line,
                             place,
@@ -195,6 +210,11 @@ def to_parquet(path: Path, pieces: Iterable[Piece]) -> None:
     def typed(column: Any) -> Any:
         if column.dtype != object:
             return arrow.array(column)
+        kinds = set(map(type, column[column != ""]))
+        if str not in kinds and kinds:  # a spreadsheet's empty cells
+            column = column.where(column != "", None)
+        if kinds == {datetime.date, datetime.datetime}:
+            column = pd.to_datetime(column)
         try:
             found = arrow.array(column)
         except arrow.ArrowException:  # a spreadsheet's column may mix numbers and text

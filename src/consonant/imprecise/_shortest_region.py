@@ -55,7 +55,7 @@ def _shares(distributions: Sequence[Any], edges: Array, alpha: float) -> Array:
     gain = widths / most * (1 + 1e-6 * distance.argsort().argsort() / len(distance))
     # Near the region's ends, the gain is about that of the cell at which 1 unit has been left out.
     order = np.argsort(-gain)
-    typical = gain[order[min(np.searchsorted(most[order].cumsum(), 1), len(order) - 1)]]
+    typical = gain[order[min(int(np.searchsorted(most[order].cumsum(), 1)), len(order) - 1)]]
     result = linprog(
         -1e4 * np.minimum(gain / typical, 1e9),
         A_ub=sparse.csr_matrix(masses / most),
@@ -64,7 +64,7 @@ def _shares(distributions: Sequence[Any], edges: Array, alpha: float) -> Array:
     )
     if not result.success:
         raise ArithmeticError(f"no shortest region was found: {result.message}")
-    return np.where(most < 1e-14, gain < typical, 1 - result.x / (1e4 * most))
+    return np.asarray(np.where(most < 1e-14, gain < typical, 1 - result.x / (1e4 * most)))
 
 
 def _masses(one: Any, edges: Array, centres: Array) -> Array:
@@ -72,4 +72,4 @@ def _masses(one: Any, edges: Array, centres: Array) -> Array:
     exact = np.where(below[1:] < 0.5, np.diff(below), -np.diff(above))
     # In a tiny cell that difference has few digits left, and the density is nearly constant.
     smooth = np.diff(edges) * one.pdf(centres)
-    return np.where(np.abs(smooth - exact) < 1e-15, smooth, exact)
+    return np.asarray(np.where(np.abs(smooth - exact) < 1e-15, smooth, exact))

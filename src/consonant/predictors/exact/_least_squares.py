@@ -70,7 +70,7 @@ class LeastSquares:
             # Unlike a singular value decomposition, this does not mind columns of very different
             # sizes.
             ridge = np.sqrt(self.penalty) * np.eye(width, width + 1)
-            factor = np.linalg.qr(np.vstack([centred, ridge]), mode="r")[:width]
+            factor: Any = np.linalg.qr(np.vstack([centred, ridge]), mode="r")[:width]
             whitener = solve_triangular(factor[:, :-1], np.eye(width))
             return _Solution(whitener, whitener @ factor[:, -1], None, np.ones(1), False)
         left, strengths, directions = np.linalg.svd(centred[:, :-1], full_matrices=False)
