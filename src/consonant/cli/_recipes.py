@@ -15,7 +15,7 @@ from ._notes import notes
 from ._options import Training
 
 # Up to this many rows, not spending any on calibration outweighs a stronger learner.
-SMALL_TABLE = {True: 100, False: 100}
+SMALL_FOR_LABELS, SMALL_FOR_NUMBERS = 200, 80
 
 _FOR_LABELS = [
     "InverseProbability",
@@ -80,8 +80,9 @@ def build_predictor(data: Dataset, options: Training) -> Any:
 
 
 def _default_method(data: Dataset, options: Training) -> str:
+    small = SMALL_FOR_LABELS if data.labels else SMALL_FOR_NUMBERS
     chosen = options.score or options.learner or options.group
-    return "transductive" if len(data.y) <= SMALL_TABLE[data.labels] and not chosen else "inductive"
+    return "transductive" if len(data.y) <= small and not chosen else "inductive"
 
 
 def _score_name(labels: bool, options: Training) -> str | None:

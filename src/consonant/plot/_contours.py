@@ -61,7 +61,7 @@ def numeric_contour(
         float(np.min(0.1 if alpha is None else alpha)),
     )
     left, right, edges, values = visible_steps(contour, level / 2, y)
-    ax.stairs(values, edges, baseline=None, color=BLUE, linewidth=1.5)
+    ax.stairs(values, edges, baseline=None, color=BLUE, linewidth=1.5, zorder=2)
     ax.hlines(values[[0, -1]], [left, edges[-2]], [edges[1], right], color=BLUE, linewidth=1.5)
     contour.region(level)  # warns if there are too few rows
     ax.stairs(
