@@ -27,7 +27,7 @@ bench: $(VENV)/.with-bench
 test-oldest:
 	$(PYTHON) -m venv .venv-oldest
 	.venv-oldest/bin/pip install -q "pip>=25.1"
-	sed -n '/^dependencies/,/^all =/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | tr -d '"' | sed 's/>=/==/' > .venv-oldest/pins
+	sed -n '/^dependencies/,/^test =/p' pyproject.toml | grep -o '"[^"]*>=[^"]*"' | tr -d '"' | sed 's/>=/==/' > .venv-oldest/pins
 	.venv-oldest/bin/pip install -q -e ".[all]" --group test -r .venv-oldest/pins
 	.venv-oldest/bin/pytest -q -n auto --dist loadgroup
 

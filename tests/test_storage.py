@@ -208,7 +208,8 @@ def test_the_kept_files_of_every_format_version_give_their_old_answers(version, 
     expected = json.loads((tmp_path / "answers.json").read_text())
     assert len(expected) > 20
     for name, values in expected.items():
-        assert answers(tmp_path / f"{name}.model") == pytest.approx(values, rel=1e-6), name
+        close = [v if isinstance(v, str) else pytest.approx(v, rel=1e-6) for v in values]
+        assert answers(tmp_path / f"{name}.model") == close, name
 
 
 def write_kept_files(folder):

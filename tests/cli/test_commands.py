@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 import consonant as cn
 from consonant.cli import _recipes, _tables
@@ -91,6 +92,19 @@ def test_models_pass_between_python_and_the_command_line(run):
     np.testing.assert_allclose(model.predict_frame(pd.read_csv("new.csv")), expected)
     cn.save(model, "again")
     assert run("predict new.csv --model again").answers.astype(float).equals(expected)
+
+
+def test_a_python_model_with_boolean_and_category_columns(run):
+    table = pd.read_csv("p.csv").dropna().astype({"island": "category"})
+    X = table[["island", "bill_depth_mm"]].assign(male=table.sex == "male")
+    model = cn.InductiveRegressor(HistGradientBoostingRegressor(max_iter=9)).fit(
+        X, table.body_mass_g
+    )
+    cn.save(model, "m")
+    X.to_csv("x.csv", index=False)
+    np.testing.assert_allclose(
+        run("predict x.csv --model m").answers.astype(float), model.predict_frame(X)
+    )
 
 
 def test_a_long_file_is_read_in_pieces(run, monkeypatch):

@@ -109,7 +109,9 @@ def test_a_label_missing_on_one_side():
 def test_frames(kind, library):
     X, y = regression(80)
     table = {"a": X[:, 0], "b": X[:, 1], "town": np.where(X[:, 2] > 0, "x", "y").tolist()}
-    steps = make_column_transformer((OneHotEncoder(), ["town"]), ("passthrough", ["a", "b"]))
+    steps = make_column_transformer(
+        (OneHotEncoder(sparse_output=False), ["town"]), ("passthrough", ["a", "b"])
+    )
     frame, target = library.DataFrame(table), library.Series(y)
     if library is pd:
         frame.index, target.index = np.arange(80)[::-1], np.arange(80)

@@ -25,14 +25,15 @@ def column_names(X: Any) -> list[Any] | None:
 
 
 def column_kinds(X: Any) -> list[str] | None:
-    """For each column of a frame: "number", "date" or "text"."""
+    """For each column of a frame: "number", "date", "boolean" or "text"."""
     frame = as_frame(X)
-    if frame is None:
-        return None
-    return [
-        "number" if kind.is_numeric() else "date" if kind.is_temporal() else "text"
-        for kind in frame.schema.dtypes()
-    ]
+    return None if frame is None else [_kind(dtype) for dtype in frame.schema.dtypes()]
+
+
+def _kind(dtype: Any) -> str:
+    if dtype == nw.Boolean:
+        return "boolean"
+    return "number" if dtype.is_numeric() else "date" if dtype.is_temporal() else "text"
 
 
 def select_columns(X: Any, names: list[Any]) -> Any:

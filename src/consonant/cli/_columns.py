@@ -150,8 +150,7 @@ class Cells:
                 options = " or ".join(f"{_OPTIONS[kind]} {way}" for way in ways)
                 raise ValueError(f"{self._first(differ)} could be read in two ways: give {options}")
         conventions.observe(self, kind)
-        # An option settles what is in doubt; it does not overrule a column that allows one way
-        # only.
+        # An option settles a doubt; it does not overrule a column that has none.
         if chosen not in ways and ways:
             chosen = ways[0]
         chosen = chosen or min(readings, key=lambda way: np.isnan(readings[way])[codes].sum())
@@ -186,8 +185,7 @@ class Cells:
         )
 
     def categories(self, known: dict[str, Any]) -> tuple[Array, int]:
-        """Each cell in the spelling that `known` has for its key, or None; and how many are not
-        known."""
+        """Each cell as `known` spells it, or None for a gap; and how many are not known."""
         codes, cells = self._distinct
         keys = [key(cell) for cell in cells]
         unseen = np.array([text not in known for text in keys]) & ~self._gaps

@@ -121,7 +121,11 @@ class Schema:
                 "the model was not fitted on a frame with column names, so no table can be matched"
                 " to it"
             )
-        return cls(list(map(Column, predictor.columns_, predictor.column_kinds_)), calendar=False)
+        features = [
+            Column(name, "text", [False, True]) if kind == "boolean" else Column(name, kind)
+            for name, kind in zip(predictor.columns_, predictor.column_kinds_, strict=True)
+        ]
+        return cls(features, calendar=False)
 
     @property
     def labels(self) -> list[Any] | None:

@@ -131,8 +131,7 @@ def excel_rows(path: Path, name: str, options: Reading) -> Iterator[list[Any]]:
 
 
 def _check_unpacked(path: Path, name: str) -> None:
-    """A sheet is held as a full rectangle, so one far-off cell can cost more than the file's
-    bytes."""
+    """A sheet is held as a full rectangle, so one far-off cell can cost gigabytes."""
     with zipfile.ZipFile(path) as archive:
         _limits.check(
             sum(member.file_size for member in archive.infolist()),

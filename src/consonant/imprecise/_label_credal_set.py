@@ -187,8 +187,7 @@ def _count_vertices(levels: Array) -> int:
 
 
 def _vertices(contour: Array) -> Array:
-    """Going up the levels, each vertex gives all that a level allows to one label of it, or to
-    none."""
+    """At each level, a vertex gives all that is allowed to one of its labels, or to none."""
     points, spent = np.zeros((1, len(contour))), np.zeros(1)
     for level in np.unique(contour[contour > 0]):
         labels = np.flatnonzero(contour == level)

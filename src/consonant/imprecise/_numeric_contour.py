@@ -121,8 +121,7 @@ class NumericContour(Contour):
         return Intervals.assembled(self._rows, parts)
 
     def _repaired(self, raw: Array, holds_best: Callable[[], Array]) -> Array:
-        """Repair suprema laid out as rows × any number; `holds_best` tells which cover the best
-        value."""
+        """Repair suprema (rows × any number). `holds_best` tells which cover the best value."""
         if self._consonance is None:
             return raw
         peak = self._peak[:, None]

@@ -137,8 +137,7 @@ class NumericRegion(Region, Plottable):
         return shaped(self._pieces.contains(table), shape)
 
     def to_frame(self) -> Any:
-        """A pandas frame of `low`, `high` and `size`, which is less than their gap if it has
-        holes."""
+        """A pandas frame of `low`, `high` and `size`, which leaves out any holes."""
         return frame(
             {name: np.array(getattr(self, name), ndmin=1) for name in ("low", "high", "size")}
         )

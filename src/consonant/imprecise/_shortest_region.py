@@ -49,8 +49,7 @@ def _shares(distributions: Sequence[Any], edges: Array, alpha: float) -> Array:
     # The unknowns are the masses left out, in units of alpha, so that no cell or level is too small
     # for the solver's tolerances.
     most = np.maximum(masses.max(axis=0), 1e-300)
-    # On a plateau any cells would do; a slight pull toward the middle keeps the choice in one
-    # piece.
+    # On a plateau any cells would do; a slight pull to the middle keeps them together.
     distance = np.abs(centres - np.average(centres, weights=most))
     gain = widths / most * (1 + 1e-6 * distance.argsort().argsort() / len(distance))
     # Near the region's ends, the gain is about that of the cell at which 1 unit has been left out.

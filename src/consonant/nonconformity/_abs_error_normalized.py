@@ -88,8 +88,7 @@ class AbsErrorNormalized(RegrModelNC, NearestNeighbours):
 
 
 def _typical(values: Array) -> float:
-    """The median; of the positive values if it is 0; infinite if all are 0, which drops the
-    term."""
+    """The median, of the positive values if need be. If all are 0, infinity drops the term."""
     if not values.any():
         return np.inf
     return float(np.median(values) or np.median(values[values > 0]))

@@ -15,8 +15,7 @@ _TAIL = np.array([0.02, 0.04, 0.06, 0.08])
 
 
 def extra_trees(features: Any, count: int, leaf: int, random_state: Any) -> Any:
-    """Wide tables try fewer columns at each split, which keeps the cost near that of narrow
-    ones."""
+    """Wide tables try a smaller share of their columns at each split, which bounds the cost."""
     share = float(np.clip(30 / features.shape[1], 0.1, 0.5))
     return ExtraTreesRegressor(
         count, min_samples_leaf=leaf, max_features=share, random_state=random_state

@@ -14,8 +14,7 @@ EUCLIDEAN = ("euclidean", "l2", "minkowski")
 
 
 def distinct_rows(features: Any) -> tuple[Array, Array]:
-    """The position of one copy of each distinct row, in an order set by content; and each row's
-    copy."""
+    """One position for each distinct row, in an order set by content; and each row's index."""
     keys = fingerprints(features) if sparse.issparse(features) else _as_bytes(features)
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return first, inverse
@@ -69,8 +68,7 @@ class Neighbourhoods:
         return np.where(self.total(touching)[self.row] > 0, touching, inverse)
 
     def first(self, k: int) -> tuple[Array, Array, Array, Array]:
-        """The k nearest training rows, as flat (row, rank, entry, place within the entry's
-        site)."""
+        """The k nearest training rows, as flat (row, rank, entry, place in the site)."""
         entry, place = unroll(np.minimum(self.count, k))
         row, rank = unroll(np.bincount(self.row[entry], minlength=self.rows))
         kept = rank < k

@@ -58,8 +58,7 @@ class ScaledError(RegrNC):
         return self.regressor
 
     def fit(self, X: Any, y: Any, groups: Any = None, **fit_params: Any) -> Self:
-        """Train the regressor on each fold, and learn the scales from its errors on other
-        groups."""
+        """Train the regressor on each fold, and learn the scales from its held-out errors."""
         X, y = indexable(X), np.asarray(y, dtype=float)
         if len(y) < 2:
             raise ValueError("ScaledError needs at least 2 training rows, not 1 sample")

@@ -43,8 +43,7 @@ class Paired(Summary):
         return paired(self.first.covering_score(y), self.second.covering_score(y))
 
     def ends(self, nc: Any) -> tuple[Array, Array]:
-        """The hull of where the first score is below its bound, or at it with the second within its
-        own."""
+        """The hull of the outcomes whose pair of scores is at most the pair `nc`."""
         low, high = self.first.ends(np.real(nc))
         if not np.iscomplexobj(nc):
             return low, high

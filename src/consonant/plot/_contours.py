@@ -13,8 +13,7 @@ _MOST_LABELS = 30
 
 
 def label_contour(contour: LabelContour, ax: Any = None, alpha: float = 0.1) -> Any:
-    """One row as bars, with its region in colour (the 30 most plausible labels); a batch as a heat
-    map."""
+    """One row as bars with its region in colour, or a batch as a heat map; up to 30 labels."""
     ax, values = axes(ax), np.atleast_2d(contour.values)
     shown = np.sort(np.argsort(-values.mean(axis=0), kind="stable")[:_MOST_LABELS])
     names = [plain(label) for label in contour.labels[shown].tolist()]
@@ -76,8 +75,7 @@ def numeric_contour(
 def visible_steps(
     contour: NumericContour, lowest: float, also: Any = None
 ) -> tuple[float, float, Array, Array]:
-    """A range that shows the contour down to `lowest`, and the edges and values of its steps
-    there."""
+    """A range that shows the contour down to `lowest`, and its steps' edges and values."""
     low, high, values = contour.steps()
     points = np.concatenate(
         [low[values > lowest], high[values > lowest], [] if also is None else np.ravel(also)]

@@ -141,8 +141,7 @@ class Best(ClassNC, RegrNC):
                 _contour(score, take_rows(X, fold.held), ranks, distinct(y) if labels else None)
                 for fold, (score, _) in zip(folds, fitted, strict=True)
             ]
-            # With too few rows for alpha, the lowest level that they allow still tells scores
-            # apart.
+            # If alpha needs more rows, the lowest level allowed still tells scores apart.
             level = max(alpha, ranks.p_value(0))
             sizes.append(np.concatenate([contour.region(level).size for contour in held]).mean())
         self.sizes_ = np.array(sizes)

@@ -17,8 +17,7 @@ REFINEMENT_FITS = 2 * _REFINEMENTS
 
 
 def default_offsets(y: Array) -> Array:
-    """Distances from the prediction: close together near it, and out to 100 times the data's
-    range."""
+    """Distances from the prediction: dense near it, and out to 100 times the data's range."""
     reach = (float(np.ptp(y)) or abs(float(y[0])) or 1.0) * np.append(
         np.geomspace(0.002, 2, 16), [5, 20, 100]
     )

@@ -78,8 +78,7 @@ def warn_if_few_count(weights: Array) -> None:
 
 
 def categories_of(mondrian: Any, X: Any, by: Any, rows: int) -> Array | None:
-    """Each row's Mondrian category, from `by`, a function of X, or a column; None if there are
-    none."""
+    """Each row's Mondrian category, if any: from `by`, a function of X, or a column."""
     if np.ndim(mondrian):
         raise TypeError(
             "mondrian is True, a column or a function; pass an array of categories as by="

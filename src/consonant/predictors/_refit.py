@@ -23,8 +23,7 @@ from ._ties import at_least
 
 
 def seeded(score: Any, seed: int) -> Any:
-    """A copy whose unseeded learners are seeded, so that every candidate meets the same
-    algorithm."""
+    """A copy with every learner seeded, so that all candidates meet the same algorithm."""
     score = clone(score)
     try:
         params = score.get_params()

@@ -61,6 +61,24 @@ TRUSTED = (
     "sklearn.tree._tree.Tree",
     "sklearn.utils.validation.check_array",
     *(
+        f"sklearn._loss.link.{name}"
+        for name in ("IdentityLink", "Interval", "LogLink", "LogitLink", "MultinomialLogit")
+    ),
+    *(
+        f"sklearn._loss.{prefix}{name}"
+        for prefix in ("loss.", "_loss.Cy")
+        for name in (
+            "AbsoluteError",
+            "HalfBinomialLoss",
+            "HalfGammaLoss",
+            "HalfMultinomialLoss",
+            "HalfPoissonLoss",
+            "HalfSquaredError",
+            "HuberLoss",
+            "PinballLoss",
+        )
+    ),
+    *(
         f"sklearn.model_selection._split.{name}"
         for name in (
             "GroupKFold",

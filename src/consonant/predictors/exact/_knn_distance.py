@@ -9,8 +9,7 @@ from ._pair_search import Pairs, smallest
 
 
 class KNNDistanceEngine(LabelNeighbourEngine):
-    """After the radius, the state holds `_digest` of the distances to the row's own label and to
-    others."""
+    """The state is the radius, then `_digest` of the own label's distances and of the others'."""
 
     def _blocks(self) -> Array:
         return self.codes
@@ -46,8 +45,7 @@ class KNNDistanceEngine(LabelNeighbourEngine):
 
 
 def _digest(distances: Array) -> list[Array]:
-    """The sum and the last of k distances; then, of all but the last: the sum, the farthest, the
-    number absent."""
+    """Of k distances: the sum and the last; of the rest: the sum, farthest and number absent."""
     head, known = distances[:, :-1], np.isfinite(distances[:, :-1])
     farthest = head.max(axis=1, where=known, initial=0)
     return [

@@ -67,8 +67,7 @@ class LeastSquares:
         centred = self.factor[int(self.intercept) :, int(self.intercept) :]
         width = centred.shape[1] - 1
         if self.penalty > 0 and width <= max(self.rows, _WIDEST_SQUARE):
-            # Unlike a singular value decomposition, this does not mind columns of very different
-            # sizes.
+            # Unlike the SVD below, this does not mind columns of very different sizes.
             ridge = np.sqrt(self.penalty) * np.eye(width, width + 1)
             factor: Any = np.linalg.qr(np.vstack([centred, ridge]), mode="r")[:width]
             whitener = solve_triangular(factor[:, :-1], np.eye(width))

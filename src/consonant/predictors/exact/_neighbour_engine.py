@@ -83,8 +83,7 @@ class LabelNeighbourEngine(NeighbourEngine):
         raise NotImplementedError
 
     def _changed_scores(self, entering: Pairs) -> tuple[Array, Array]:
-        """The old row's score in each pair if the candidate has its label, and if it has
-        another."""
+        """Each pair's old row's score if the candidate shares its label, and if not."""
         raise NotImplementedError
 
     def predict(self, features: Any) -> Array:

@@ -30,8 +30,7 @@ class Pairs:
 
 
 def smallest(cell: Array, values: Array, cells: int, k: int) -> Array:
-    """Cells × k: the smallest values of each cell, increasing, and infinite where there are too
-    few."""
+    """Cells × k: each cell's smallest values in order, padded with infinity."""
     counts = np.bincount(cell, minlength=cells)
     table = np.full((cells, max(k, counts.max(initial=0))), np.inf)
     table[unroll(counts)] = values[
@@ -61,8 +60,7 @@ class PairSearch:
             self.tables = [table[rows].astype(np.float32) for rows in self.blocks]
 
     def find(self, queries: Any, k: int, radius: Array) -> Iterator[tuple[slice, Pairs]]:
-        """For a few queries at a time: all pairs within the old row's radius or the query's k
-        nearest."""
+        """A few queries at a time: pairs within the old row's radius or the query's k nearest."""
         for part in chunks(queries.shape[0], len(radius), 1 << 22):
             if part.stop > part.start:
                 yield part, self._find(queries[part], k, radius)
@@ -105,8 +103,7 @@ class PairSearch:
 
 
 def _kth_at_most(gaps: Array, k: int) -> Array:
-    """For each column, a value no less than its k-th smallest: that of the minima of some
-    groups."""
+    """A cheap upper bound on each column's k-th smallest: that of some groups' minima."""
     groups = 8 * k
     if len(gaps) < k:
         return np.full(gaps.shape[1], np.inf)

@@ -156,8 +156,7 @@ class _Bracketed(Recomputed):
         )
 
     def _reaches(self, rows: Array, old: Array, k: int) -> Array:
-        """How far each region reaches below and above the prediction; NaN if it needs the full
-        sweep."""
+        """How far each region reaches below and above; NaN where it needs the full sweep."""
         found, leverage = np.empty((2, len(rows))), self.new.leverage[rows]
         # From the largest leverage down the brackets only narrow, so each bucket prunes the last.
         for _, bucket in positions_by_code(-np.frexp(leverage + 1e-300)[1]):

@@ -34,8 +34,7 @@ class Exact:
         except ValueError:
             if self.preprocessing.unchanged_by(X).all():
                 raise
-        # An encoder may refuse a new category unless it is fitted with that row, as the contour's
-        # is.
+        # An encoder may refuse a new category unless it is fitted with that row.
         fits = (self._with_row(take_rows(X, row)) for row in np.arange(count_rows(X))[:, None])
         return np.concatenate([engine.predict(features) for engine, features in fits])
 
