@@ -1,5 +1,6 @@
 """Contours of scores that are the size of something affine in the candidate outcome."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -24,6 +25,10 @@ def rounding_noise(y: Array) -> float:
 
 def intervals_needed(level: Any, total: Any) -> Array:
     """How many intervals must hold y for its p-value to exceed the level."""
+    if not (np.ndim(level) or np.ndim(total)):  # the same search, without arrays' overhead
+        return np.asarray(
+            bisect(range(1, total + 1), False, key=lambda k: bool(exceeds(k / total, level)))
+        )
     return last_true(lambda k: ~exceeds(k / total, level), 0, total)
 
 

@@ -100,8 +100,7 @@ class _OldRows:
     noise: float
 
     def terms(self, new: Projection, rows: Array, old: Any) -> tuple[Array, Array]:
-        # einsum, unlike BLAS, rounds a product alike in every batch, so regions agree with
-        # p-values.
+        # einsum, unlike BLAS, rounds alike in every batch, so regions agree with p-values.
         c = np.einsum("jp,ip->ji", new.coordinates[rows], self.coordinates[old])
         return smoother_terms(self.sizes[old], per_row(self.slack, old), c, new.leverage[rows])
 
@@ -111,13 +110,10 @@ class _OldRows:
         By Cauchy–Schwarz |c_i| ≤ √(h_ii h), which brackets each end of any new row whose h is at
         most `leverage` with no product at all.
         """
-        sizes, bound = (
-            self.sizes[old],
-            self.root_leverage[old] * (leverage**0.5 * (1 + 1e-9)) + 2 * PARALLEL,
-        )
-        least, most = (
-            (1.0, 1.0) if self.slack is None else (self.slack[old], self.slack[old] + bound**2)
-        )
+        sizes = self.sizes[old]
+        bound = self.root_leverage[old] * (leverage**0.5 * (1 + 1e-9)) + 2 * PARALLEL
+        least = 1.0 if self.slack is None else self.slack[old]
+        most = 1.0 if self.slack is None else least + bound**2
         gentle = bound < least
         nearest = sizes / (most + bound)
         farthest = np.divide(sizes, least - bound, out=np.full(len(old), np.inf), where=gentle)
@@ -164,7 +160,10 @@ class _Bracketed(Recomputed):
             for part in chunks(len(bucket), len(old)):
                 a, b = self.old.terms(self.new, rows[bucket[part]], old)
                 with np.errstate(divide="ignore", invalid="ignore"):
-                    ends = np.sort(reaches(a, b))[:, :, -k]
+                    sides = reaches(a, b)
+                for side in sides:
+                    side.sort()
+                ends = np.array([side[:, -k] for side in sides])
                 if max(b.max(), -b.min()) > 1 - PARALLEL:
                     ends[:, np.abs(b).max(axis=1) > 1 - PARALLEL] = np.nan
                 found[:, bucket[part]] = ends
