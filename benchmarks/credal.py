@@ -19,13 +19,19 @@ def level_sets(row):
 
 
 def most_entropy(row):
-    rules = [LinearConstraint(level_sets(row), ub=row), LinearConstraint(np.ones(10), 1, 1)]
+    below_top = row < 1
+    rules = [
+        LinearConstraint(level_sets(row)[below_top], ub=row[below_top]),
+        LinearConstraint(np.ones(10), 1, 1),
+    ]
+    start = np.where(below_top, row.min() / 10, 1 - 0.9 * row.min())
     found = minimize(
         lambda p: -entr(p).sum(),
-        np.full(10, 0.1),
+        start,
         jac=lambda p: np.log(p) + 1,
         bounds=[(1e-12, 1)] * 10,
         constraints=rules,
+        method="SLSQP",
         tol=1e-9,
     )
     return -found.fun / np.log(2)

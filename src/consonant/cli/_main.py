@@ -1,5 +1,6 @@
 """Running a command, and turning whatever ends it into an exit code."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """0 on success; 2 on bad input, with one line that names the cause."""
     # Being told to stop should clear away unfinished output, as Ctrl-C does.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Rows are millions of short lists, and by default the collector rescans them all the while.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(500_000)
     try:
         with notes.apart() as said:
             app(argv, print_error=False, exit_on_error=False, result_action="return_value")
@@ -33,6 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     finally:
         signal.signal(signal.SIGTERM, previous)
+        gc.set_threshold(*thresholds)
     for note in said:
         print(printable(note), file=sys.stderr)
     return 0

@@ -188,18 +188,15 @@ def _pieces(
     while True:
         following = list(islice(rows, size))
         if len(following) < _TITLE_ROWS:  # a footer must not straddle two pieces
-            piece, following = (
-                without_footer(piece + following, len(filled(titles)), name, first),
-                [],
-            )
+            piece = without_footer(piece + following, len(filled(titles)), name, first)
+            following = []
         kept = [
-            k for k, row in enumerate(piece) if row != titles and any(cell != "" for cell in row)
+            k
+            for k, row in enumerate(piece)
+            if row and row != titles and (str(row[0]).strip() or filled(row))
         ]
-        kept = [k for k in kept if filled(piece[k][:1]) or filled(piece[k])]
-        numbers, cells = (
-            np.array(kept, dtype=int) + first,
-            _transposed([piece[k] for k in kept], titles),
-        )
+        numbers = np.array(kept, dtype=int) + first
+        cells = _transposed([piece[k] for k in kept], titles)
         if used is None:
             used = [k for k, title in enumerate(titles) if filled([title]) or filled(cells[k])]
         for k in (k for k in range(len(cells)) if k not in used and filled(cells[k])):
@@ -218,9 +215,6 @@ def _pieces(
 
 def _transposed(rows: list[list[Any]], titles: list[Any]) -> list[Sequence[Any]]:
     """Rows may stop short, as some programs write them."""
-    return [
-        column[1:]
-        for column in zip_longest(
-            titles, *(row[: _limits.COLUMNS + 1] for row in rows), fillvalue=""
-        )
-    ]
+    if max(map(len, rows), default=0) > _limits.COLUMNS:
+        rows = [row[: _limits.COLUMNS + 1] for row in rows]
+    return [column[1:] for column in zip_longest(titles, *rows, fillvalue="")]

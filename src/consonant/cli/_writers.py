@@ -92,7 +92,6 @@ def guarded(cell: Any) -> Any:
 
 
 def _delimited(file: TextIO, pieces: Iterable[Piece], delimiter: str) -> None:
-    # The writer quotes only the characters of its own line ending, and a cell may hold either.
     for number, piece in enumerate(pieces):
         columns = [
             (
@@ -105,6 +104,7 @@ def _delimited(file: TextIO, pieces: Iterable[Piece], delimiter: str) -> None:
         rows = [[guarded(title) for title in piece.header]] * (number == 0) + list(
             zip(*columns, strict=True)
         )
+        # The writer leaves a bare carriage return unquoted, so a piece with one quotes every cell.
         for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_ALL):
             text = io.StringIO()
             csv.writer(text, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(

@@ -137,6 +137,19 @@ class NumericContour(Contour):
         if self._single and len(pieces) != 1:
             return self._take(np.zeros(len(pieces), dtype=np.intp), False)._supremum(event)
         pieces = pieces.broadcast(self._rows)
+        span = self._raw.summit_span() if self._consonance == "lift" else None
+        if span is None:
+            return self._repaired_supremum(pieces)
+        # An event that holds the span is lifted, and one lower than a point of the span is not.
+        values, (low, high) = np.ones(self._rows), (edge[:, None] for edge in span)
+        rest = np.flatnonzero(~((pieces.low <= low) & (high <= pieces.high)).any(axis=1))
+        part = self._raw.take(rest)
+        values[rest] = part.supremum(pieces.take(rest))
+        unsure = rest[values[rest] >= part.at(low[rest])[:, 0]]
+        values[unsure] = self._take(unsure, False)._repaired_supremum(pieces.take(unsure))
+        return values
+
+    def _repaired_supremum(self, pieces: Intervals) -> Array:
         raw = self._raw.supremum(pieces)[:, None]
         return self._repaired(raw, lambda: pieces.contains(self._best[:, None]))[:, 0]
 

@@ -40,6 +40,10 @@ class Transducer(ABC):
     def peak(self) -> Array:
         return self.supremum(Intervals.one(-np.inf, np.inf).broadcast(len(self)))
 
+    def summit_span(self) -> tuple[Array, Array] | None:
+        """Where finding the peak is costly: for each row, an interval that holds a maximiser."""
+        return None
+
     def at(self, y: Array) -> Array:
         """The p-values of outcomes laid out as rows × any number."""
         rows, width = y.shape

@@ -9,6 +9,7 @@ from sklearn.utils import check_array
 from .._common.arrays import Array
 from ._learners import already_trained, positive, train, unit_of
 from ._model_based import RegrModelNC
+from ._summaries import Band, Summary
 
 
 def tree_spread(forest: Any, X: Any) -> tuple[Array, Array]:
@@ -96,4 +97,11 @@ class ExperimentalNC(RegrModelNC):
 
     def norm(self, X: Any) -> Array:
         """σ / r."""
-        return positive(tree_spread(self.model, X)[1] / self.range_, 1.0)
+        return self._divisor(tree_spread(self.model, X)[1])
+
+    def summarise(self, X: Any) -> Summary:
+        mean, spread = tree_spread(self.model, X)
+        return Band.around(mean, self._divisor(spread))
+
+    def _divisor(self, spread: Array) -> Array:
+        return positive(spread / self.range_, 1.0)

@@ -40,6 +40,9 @@ class FoldSum(Transducer):
     def take(self, rows: Array) -> Self:
         return type(self)([fold.take(rows) for fold in self.folds])
 
+    def summit_span(self) -> tuple[Array, Array]:
+        return self._span
+
     def steps(self) -> Steps:
         sizes = np.array([np.broadcast_to(fold.ranks.size, len(self)) for fold in self.folds])
         return self._written_out(np.zeros_like(sizes), sizes)
