@@ -1,4 +1,4 @@
-"""Redraws overview.png. `python examples/paper.py docs/images` redraws the others."""
+"""Redraws overview.png. figure_2.png comes from examples/paper.py."""
 
 from pathlib import Path
 

@@ -305,6 +305,25 @@ def test_help_and_import_load_nothing_heavy():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+def test_a_refusal_does_not_wait_for_scikit_learn():
+    Path("wide.csv").write_text("y" + ",x" * 10_001)
+    commands = [
+        "predict wide.csv --model m",
+        "predict new.csv --train wide.csv --target y",
+        "evaluate wide.csv --target y",
+        "fit wide.csv --target y --out m",
+        "next wide.csv --column y",
+    ]
+    code = (
+        f"import sys, consonant.cli as c; [c.main(w.split()) for w in {commands}]; assert 'sklearn'"
+        " not in sys.modules"
+    )
+    said = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stderr
+    assert said.count("over the limit") == len(commands)
+
+
 def test_a_closed_pipe_and_ctrl_c_end_quietly(run):
     run(f"fit p.csv --target body_mass_g {QUICK} --out m")
     lines = Path("p.csv").read_text().splitlines(keepends=True)

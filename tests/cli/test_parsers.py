@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import consonant as cn
 from consonant.cli._cells import date_readings, number_readings
 from consonant.cli._event_text import parse_event
-from consonant.predictors._answers import join_labels
+from consonant.imprecise._answers import join_labels
 
 amounts = st.decimals(-(10**9), 10**9, places=2)
 

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._common.labels import missing
-from ..predictors._answers import answer_columns, percent
-from ..storage._file import read_model
+from ..imprecise._answers import answer_columns, percent
 from ._notes import notes
 from ._schema import Reader, Schema
 from ._tables import Table
@@ -18,6 +17,8 @@ from ._writers import Piece, distinct_names
 
 
 def load_model(path: Path, trusted: list[str], data: bytes | None = None) -> tuple[Any, Schema]:
+    from ..storage._file import read_model
+
     predictor, schema = read_model(path, trusted, data)
     return predictor, Schema.of_predictor(predictor) if schema is None else Schema.from_data(schema)
 

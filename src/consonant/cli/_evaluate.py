@@ -5,16 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from ..evaluation import Evaluation
-from ..evaluation._martingale import ALARM
-from ..predictors._answers import check_levels, percent
+from ..imprecise._answers import check_levels, percent
 from ._dataset import Dataset, read_dataset
-from ._fit import evaluated
 from ._notes import notes
 from ._options import Output, Reading, Training
-from ._report import check_report, write_evaluation_report
 from ._terminal import on_terminal, print_table
-from ._writers import Piece, check_outputs, writer_for
+from ._writers import Piece, check_outputs, check_report, writer_for
 
 
 def evaluate_table(
@@ -26,6 +22,8 @@ def evaluate_table(
     data = read_dataset(path, training, reading)
     if not 2 <= folds <= len(data.y):
         raise ValueError(f"--folds must lie between 2 and the {len(data.y):,} rows")
+    from ._recipes import evaluated
+
     full = evaluated(data, training, folds, levels, for_report=bool(output.report))
     result = full.at_levels(levels)
     notes.add(_verdict(result, data))
@@ -49,6 +47,8 @@ def evaluate_table(
             ]
         )
     if output.report:
+        from ._report import write_evaluation_report
+
         write_evaluation_report(output.report, data, training, full, levels)
 
 
@@ -58,7 +58,9 @@ def _piece(table: Any) -> Piece:
     )
 
 
-def _verdict(result: Evaluation, data: Dataset) -> str:
+def _verdict(result: Any, data: Dataset) -> str:
+    from ..evaluation._martingale import ALARM
+
     tests = result.martingales()
     alarms = {
         what: at

@@ -6,18 +6,15 @@ import numpy as np
 
 from .._common.files import written_whole
 from .._common.messages import require
-from ..nonconformity import InverseFrequency, MeanDistance
-from ..predictors import transduce
-from ..predictors._answers import answer_columns, check_levels
+from ..imprecise._answers import answer_columns, check_levels
 from ._answering import with_answers
 from ._columns import Conventions
 from ._dataset import read_target, ways_of
 from ._options import Output, Reading
-from ._report import check_report, write_next_report
 from ._schema import Schema
 from ._tables import read_table
 from ._terminal import on_terminal, print_bars, print_table
-from ._writers import check_outputs, writer_for
+from ._writers import check_outputs, check_report, writer_for
 
 
 def next_of_column(
@@ -38,6 +35,9 @@ def next_of_column(
     _, target, y = read_target(table, column, task, reading, conventions, fewest=1)
     schema = Schema([], target, ways=ways_of(conventions, reading))
     event = schema.event(event_text, target.categories, reading)
+    from ..nonconformity import InverseFrequency, MeanDistance
+    from ..predictors import transduce
+
     if target.categories is None:
         contour, best = transduce(y, MeanDistance()), y.mean(keepdims=True)
     else:
@@ -61,4 +61,6 @@ def next_of_column(
         write = print_table
     write([answers])
     if output.report:
+        from ._report import write_next_report
+
         write_next_report(output.report, target.name, len(y), contour, answers, levels, event_text)

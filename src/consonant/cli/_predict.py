@@ -1,20 +1,20 @@
 """`consonant predict` on one table."""
 
-from functools import partial
+from collections.abc import Iterator
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from .._common.messages import progress
-from ..predictors._answers import check_levels
+from ..imprecise._answers import check_levels
 from ._answering import Answering, labels_of, load_model, report_coverage
 from ._dataset import read_dataset
-from ._fit import trained
 from ._options import Output, Reading, Training
-from ._report import check_report, write_prediction_report
-from ._schema import Reader
+from ._schema import Reader, Schema
 from ._tables import read_pieces
 from ._terminal import on_terminal, print_table
-from ._writers import check_outputs, writer_for
+from ._writers import check_outputs, check_report, writer_for
 
 
 def predict_table(
@@ -33,25 +33,36 @@ def predict_table(
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
     data = None if train is None else read_dataset(train, training, reading)
-    if data is None:
+
+    @cache
+    def opened() -> tuple[Any, Schema]:
+        if data is not None:
+            return None, data.schema
         assert model is not None
-        predictor, schema = load_model(model, trusted)
-        labels = labels_of(predictor)
-    else:
-        schema, labels = data.schema, data.schema.labels
+        return load_model(model, trusted)
+
+    def wanted() -> Iterator[str]:
+        """Asked for only once NEW is within the limits, so a refusal does not wait for the
+        model."""
+        yield from opened()[1].names
+
+    tables = read_pieces(new, wanted(), reading)
+    first, (predictor, schema) = next(tables), opened()
+    labels = schema.labels if predictor is None else labels_of(predictor)
     event, reader = schema.event(event_text, labels, reading), Reader(schema, reading)
-    tables = read_pieces(new, schema.names, reading)
-    first = next(tables)
     if data is not None:
         reader.check(first)  # a fault in NEW should not wait for the training
+        from ._recipes import trained
+
         predictor = trained(data, training)
     answering = Answering(predictor, reader, levels, event)
     pieces = map(answering, progress(chain([first], tables), None, "Predicting"))
     if on_terminal(output.out):
-        write = partial(
-            print_table, answers=1 + len(levels) * (1 if labels else 2) + 2 * (event is not None)
-        )
+        answers = 1 + len(levels) * (1 if labels else 2) + 2 * (event is not None)
+        write = partial(print_table, answers=answers)
     write(pieces)
     report_coverage(answering.tally, levels)
     if output.report:
+        from ._report import write_prediction_report
+
         write_prediction_report(output.report, answering, first, data, training, event_text)

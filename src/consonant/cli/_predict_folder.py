@@ -11,7 +11,7 @@ from typing import Any
 
 from .._common.files import written_whole
 from .._common.messages import progress, require
-from ..predictors._answers import check_levels
+from ..imprecise._answers import check_levels
 from ._answering import Answering, labels_of, load_model, report_coverage
 from ._notes import Said, notes
 from ._options import Output, Reading

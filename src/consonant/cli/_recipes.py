@@ -9,6 +9,7 @@ from sklearn.svm import LinearSVC
 
 from .. import nonconformity as nc
 from .. import predictors
+from ..evaluation import Evaluation, evaluate
 from ..storage._trees import TreeClassifier, TreeRegressor
 from ._dataset import Dataset
 from ._notes import notes
@@ -47,6 +48,28 @@ _WITH_OWN_LEARNER = (
     "AbsErrorKNN",
     "AvgErrorKNN",
 )
+
+
+def trained(data: Dataset, training: Training) -> Any:
+    return build_predictor(data, training).fit(data.X, data.y, data.groups, by=data.by)
+
+
+def evaluated(
+    data: Dataset, training: Training, folds: int, levels: list[float], for_report: bool
+) -> Evaluation:
+    """A report also draws the levels from 80% down, which come from the same fits."""
+    levels = levels + [level / 10 for level in range(2, 10) if for_report]
+    predictor = build_predictor(data, training)
+    return evaluate(
+        predictor,
+        data.X,
+        data.y,
+        folds,
+        levels,
+        groups=data.groups,
+        by=data.by,
+        random_state=training.seed,
+    )
 
 
 def build_predictor(data: Dataset, options: Training) -> Any:

@@ -11,31 +11,20 @@ import numpy as np
 from .. import __version__
 from .._common.files import written_whole
 from .._common.labels import missing
-from .._common.messages import require
 from ..evaluation import Evaluation
 from ..evaluation._evaluate import measure_contour
-from ..predictors._answers import percent
+from ..imprecise._answers import percent
 from ._answering import Answering
 from ._dataset import Dataset
-from ._fit import evaluated
 from ._notes import notes
 from ._options import Training
-from ._recipes import build_predictor
+from ._recipes import build_predictor, evaluated
 from ._tables import Table
 from ._terminal import shown
 from ._writers import Piece
 
 _TABLE_ROWS = 25
 _DRAWN_ROWS = 2000
-
-
-def check_report(path: Path | None) -> None:
-    if path is None:
-        return
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"--report must end in .html, not {path.name!r}")
-    for module in ("jinja2", "matplotlib"):
-        require(module, "plot")
 
 
 def write_prediction_report(

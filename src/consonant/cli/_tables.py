@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice, zip_longest
@@ -73,7 +73,7 @@ class Table:
         return Table(self.name, self.header, columns, self.rows[keep], self.delimiter)
 
 
-def read_table(path: Path, wanted: Collection[str], options: Reading) -> Table:
+def read_table(path: Path, wanted: Iterable[str], options: Reading) -> Table:
     """The whole table. `wanted` are names that its header should hold."""
     pieces = list(read_pieces(path, wanted, options, whole=True))
     columns = [
@@ -91,7 +91,7 @@ def read_table(path: Path, wanted: Collection[str], options: Reading) -> Table:
 
 
 def read_pieces(
-    path: Path, wanted: Collection[str], options: Reading, whole: bool = False
+    path: Path, wanted: Iterable[str], options: Reading, whole: bool = False
 ) -> Iterator[Table]:
     """At least one piece, which is empty if the table has only a header."""
     if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
@@ -112,7 +112,7 @@ def read_pieces(
 
 
 def _file_pieces(
-    path: Path, name: str, wanted: Collection[str], options: Reading, whole: bool
+    path: Path, name: str, wanted: Iterable[str], options: Reading, whole: bool
 ) -> Iterator[Table]:
     with path.open("rb") as file:
         start = file.read(4)
@@ -123,7 +123,7 @@ def _file_pieces(
     rows, delimiter = (
         (excel_rows(path, name, options), "") if is_excel else text_rows(path, name, options)
     )
-    return _pieces(rows, name, {key(column) for column in wanted}, delimiter, whole)
+    return _pieces(rows, name, wanted, delimiter, whole)
 
 
 def parquet_pieces(
@@ -171,13 +171,13 @@ def parquet_pieces(
 
 
 def _pieces(
-    rows: Iterator[list[Any]], name: str, wanted: set[str], delimiter: str, whole: bool
+    rows: Iterator[list[Any]], name: str, wanted: Iterable[str], delimiter: str, whole: bool
 ) -> Iterator[Table]:
     top = []
     for row in islice(rows, _TITLE_ROWS):
         _limits.check(len(row), _limits.COLUMNS, "columns", name)
         top.append(row)
-    at = find_header(top, wanted, name)
+    at = find_header(top, set(map(key, wanted)), name)
     if skipped := sum(bool(filled(row)) for row in top[:at]):
         notes.add(f"{name}: the header is on row {at + 1}; title rows left out above it: {skipped}")
     titles, rows = top[at], chain(top[at + 1 :], rows)

@@ -55,6 +55,15 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
         taken.append(path)
 
 
+def check_report(path: Path | None) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"--report must end in .html, not {path.name!r}")
+    for module in ("jinja2", "matplotlib"):
+        require(module, "plot")
+
+
 def writer_for(out: Path | None) -> Callable[[Iterable[Piece]], None]:
     """Fails at once on an unknown ending or a missing extra."""
     if out is None:

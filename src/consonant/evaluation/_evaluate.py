@@ -13,8 +13,8 @@ from .._common.messages import ConformalWarning, warn
 from .._common.parallel import run_all
 from .._common.rows import count_rows, indexable, take_params, take_rows
 from ..imprecise import LabelContour
+from ..imprecise._answers import check_levels
 from ..imprecise._batch import frame, stacked
-from ..predictors._answers import check_levels
 from ..predictors._base import Predictor
 from ..predictors._folds import Fold, draw_folds
 from ..predictors._inputs import categories_of, check_outcomes, group_codes

@@ -21,11 +21,11 @@ from .._common.rows import (
     with_columns,
 )
 from ..imprecise import LabelContour, LabelRegion, NumericContour, NumericRegion
+from ..imprecise._answers import answer_columns, check_levels
 from ..imprecise._batch import frame
 from ..imprecise._levels import Consonance, check_alpha, check_consonance
 from ..nonconformity import AbsError, InverseProbability, Score
 from ..nonconformity._base import for_labels
-from ._answers import answer_columns, check_levels
 from ._dask import is_dask, lazy_answers
 from ._inputs import categories_of, check_outcomes
 

@@ -1,4 +1,4 @@
-"""A predictor's answers as the columns of a table."""
+"""A contour's answers as the columns of a table."""
 
 import re
 from collections.abc import Iterable
@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from .._common.arrays import Array
-from ..imprecise import LabelRegion
-from ..imprecise._levels import check_alpha
+from ._levels import check_alpha
+from ._regions import LabelRegion
 
 
 def check_levels(alpha: Any) -> list[float]:
