@@ -5,6 +5,7 @@ import threading
 import time
 from pathlib import Path
 
+import dask
 import dask.dataframe as dd
 import joblib
 import numpy as np
@@ -77,15 +78,18 @@ class Travelling(Ridge):
             print(os.getpid(), file=log)
 
 
-def test_the_model_goes_to_each_worker_once(client, tmp_path):
+def test_the_model_goes_to_each_worker_once(tmp_path):
     table = rows(400)
     learner = Travelling().fit(table[["a"]], table.y)
     learner.log_ = str(tmp_path / "arrivals")
-    cn.InductiveRegressor(learner).calibrate(table[["a"]], table.y).predict_frame(
-        partitioned(table, range(10, 400, 10))
-    ).compute()
+    model = cn.InductiveRegressor(learner).calibrate(table[["a"]], table.y)
+    # A task that Dask moves to an idle worker is sent again, whatever the graph says.
+    steady = dask.config.set({"distributed.scheduler.work-stealing": False})
+    with steady, local_cluster(2) as cluster, Client(cluster, set_as_default=False) as client:
+        client.compute(model.predict_frame(partitioned(table, range(10, 400, 10)))).result()
+        workers = client.run(os.getpid).values()
     arrivals = (tmp_path / "arrivals").read_text().split()
-    assert max(arrivals.count(str(pid)) for pid in client.run(os.getpid).values()) == 1
+    assert max(arrivals.count(str(pid)) for pid in workers) == 1
 
 
 def test_other_predictors_and_joblibs_back_end(client):
