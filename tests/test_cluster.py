@@ -123,6 +123,15 @@ def job(tmp_path, monkeypatch):
     return cn.load("m").predict_frame(table.astype({"side": str}))
 
 
+def predict_on(client):
+    return main(
+        [
+            *["predict", "in", "--model", "m", "--out", "out", "--scheduler"],
+            client.scheduler.address,
+        ]
+    )
+
+
 def assert_complete(expected):
     found = pd.read_parquet("out")
     np.testing.assert_array_equal(found.row, np.arange(len(expected)))
@@ -150,21 +159,7 @@ def test_a_killed_worker_loses_and_repeats_no_row(client, job):
 
     killer = threading.Thread(target=kill_midway)
     killer.start()
-    assert (
-        main(
-            [
-                "predict",
-                "in",
-                "--model",
-                "m",
-                "--scheduler",
-                client.scheduler.address,
-                "--out",
-                "out",
-            ]
-        )
-        == 0
-    )
+    assert predict_on(client) == 0
     killer.join()
     assert 3 <= killed[0] < 20
     assert_complete(job)
@@ -172,20 +167,6 @@ def test_a_killed_worker_loses_and_repeats_no_row(client, job):
 
 def test_a_failed_job_leaves_nothing(client, job, capsys):
     pd.read_parquet("in/07.parquet").drop(columns="b").to_parquet("in/07.parquet")
-    assert (
-        main(
-            [
-                "predict",
-                "in",
-                "--model",
-                "m",
-                "--scheduler",
-                client.scheduler.address,
-                "--out",
-                "out",
-            ]
-        )
-        == 2
-    )
+    assert predict_on(client) == 2
     assert "07.parquet has no column 'b'" in capsys.readouterr().err
     assert sorted(path.name for path in Path().iterdir()) == ["in", "m", "train.parquet"]

@@ -17,6 +17,8 @@ from ._options import Training
 
 # Up to this many rows, not spending any on calibration outweighs a stronger learner.
 SMALL_FOR_LABELS, SMALL_FOR_NUMBERS = 200, 80
+# A report also draws the levels from 80% down, which come from the same fits.
+REPORT_LEVELS = [level / 10 for level in range(2, 10)]
 
 _FOR_LABELS = [
     "InverseProbability",
@@ -57,8 +59,7 @@ def trained(data: Dataset, training: Training) -> Any:
 def evaluated(
     data: Dataset, training: Training, folds: int, levels: list[float], for_report: bool
 ) -> Evaluation:
-    """A report also draws the levels from 80% down, which come from the same fits."""
-    levels = levels + [level / 10 for level in range(2, 10) if for_report]
+    levels = [*levels, *REPORT_LEVELS] if for_report else levels
     predictor = build_predictor(data, training)
     return evaluate(
         predictor,

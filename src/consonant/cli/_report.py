@@ -18,13 +18,14 @@ from ._answering import Answering
 from ._dataset import Dataset
 from ._notes import notes
 from ._options import Training
-from ._recipes import build_predictor, evaluated
+from ._recipes import REPORT_LEVELS, build_predictor, evaluated
 from ._tables import Table
 from ._terminal import shown
 from ._writers import Piece
 
 _TABLE_ROWS = 25
 _DRAWN_ROWS = 2000
+_HELD_OUT = "held out of the training table in turn"
 
 
 def write_prediction_report(
@@ -62,10 +63,10 @@ def write_prediction_report(
             page |= _measured(
                 evaluated(data, training, folds, levels, for_report=True),
                 levels,
-                "held out of the training table in turn",
+                _HELD_OUT,
             )
         elif y is not None and len(known := np.flatnonzero(~missing(y))):
-            every_level = sorted({*levels, *(np.arange(2, 10) / 10)})
+            every_level = sorted({*levels, *REPORT_LEVELS})
             rows = measure_contour(
                 contour[known],
                 prediction[known],
@@ -87,7 +88,7 @@ def write_evaluation_report(
     path: Path, data: Dataset, training: Training, result: Evaluation, levels: list[float]
 ) -> None:
     name = data.schema.target.name if data.schema.target else ""
-    page = _measured(result, levels, "held out of the training table in turn")
+    page = _measured(result, levels, _HELD_OUT)
     with notes.apart():
         # A few rows spread through the table, and a model that has not seen them.
         held = np.isin(
@@ -124,14 +125,10 @@ def write_next_report(
     event: str | None,
 ) -> None:
     with notes.apart():
-        every_level = sorted({*levels, 0.05, 0.1, 0.2, 0.5})
+        found = {level: contour.region(level) for level in sorted({*levels, 0.05, 0.1, 0.2, 0.5})}
         regions = [
-            [
-                f"{percent(level)}%",
-                contour.region(level)._describe(),
-                shown(float(contour.region(level).size)),
-            ]
-            for level in every_level
+            [f"{percent(level)}%", region._describe(), shown(float(region.size))]
+            for level, region in found.items()
         ]
         drawn = [(f"The next {name}", _image(contour, name, alpha=levels[0]))]
     page = {
