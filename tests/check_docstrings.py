@@ -15,7 +15,9 @@ from consonant import report, tables
 PACKAGES = [
     cn,
     cn.bayes,
+    cn.dated,
     cn.evaluation,
+    cn.forecasting,
     cn.imprecise,
     cn.nonconformity,
     cn.plot,

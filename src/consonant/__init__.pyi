@@ -1,5 +1,7 @@
 from . import bayes as bayes
+from . import dated as dated
 from . import evaluation as evaluation
+from . import forecasting as forecasting
 from . import imprecise as imprecise
 from . import nonconformity as nonconformity
 from . import plot as plot

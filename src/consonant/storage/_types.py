@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from .. import nonconformity, predictors
+from .. import dated, nonconformity, predictors
 from .._common.saved import Saved
 from ..data import TableEncoder
 from ..learners import OneLabel, QuantileForest, Renumbered, TreeClassifier, TreeRegressor, Trees
@@ -106,6 +106,11 @@ def _exported_scores() -> dict[str, type]:
     }
 
 
+def _exported_by_dated() -> dict[str, type]:
+    exports = {name: getattr(dated, name) for name in dated.__all__}
+    return {name: kind for name, kind in exports.items() if hasattr(kind, "saved")}
+
+
 _CLASSES: dict[str, type] = {
     "InductiveClassifier": predictors.InductiveClassifier,
     "InductiveRegressor": predictors.InductiveRegressor,
@@ -124,6 +129,7 @@ _CLASSES: dict[str, type] = {
     "TreeRegressor": TreeRegressor,
     "Trees": Trees,
     **_exported_scores(),
+    **_exported_by_dated(),
 }
 
 OURS = {name: StoredClass.of(name, kind) for name, kind in _CLASSES.items()}

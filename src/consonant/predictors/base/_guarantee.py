@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from ...imprecise import percent
 from ...ranking import check_alpha
 
-Kind: TypeAlias = Literal["marginal", "weighted", "cross"]
+Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time"]
 
 
 @dataclass(frozen=True)
