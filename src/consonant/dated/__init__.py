@@ -1,3 +1,5 @@
 """Predictors for tables with dates, whose new rows may come after all the training rows."""
 
-__all__: list[str] = []
+from ._names import is_birth_date
+
+__all__ = ["is_birth_date"]
