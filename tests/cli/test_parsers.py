@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 import consonant as cn
 from consonant.cli._event_text import parse_event
+from consonant.data import date_readings
 from consonant.imprecise._answers import join_labels
 from consonant.tables import number_readings
-from consonant.tables.cells._dates import date_readings
 
 amounts = st.decimals(-(10**9), 10**9, places=2)
 

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consonant.tables.cells._dates import date_readings, duration_reading
+from consonant.data import date_readings, duration_reading
 from tests.cli.tables import PREDICT, both_ways, learnt, predictions, write
 
 DAY = datetime.timedelta(days=1)

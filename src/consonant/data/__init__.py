@@ -2,7 +2,7 @@
 
 `values/` reads single cells, `containers/` handles X in any library's type, and `checks/` refuses
 bad input. None of the three loads scikit-learn or pandas on import, so that the command line can
-refuse a bad table at once.
+refuse a bad table at once. `times/` reads dates, and finds the calendar of a column of them.
 """
 
 import lazy_loader

@@ -51,6 +51,18 @@ from .containers._rows import snapshot as snapshot
 from .containers._rows import take_params as take_params
 from .containers._rows import take_rows as take_rows
 from .containers._stacking import stack_rows as stack_rows
+from .times._calendar import FREQUENCIES as FREQUENCIES
+from .times._calendar import Calendar as Calendar
+from .times._dates import DateOrder as DateOrder
+from .times._dates import date_guess as date_guess
+from .times._dates import date_readings as date_readings
+from .times._dates import duration_reading as duration_reading
+from .times._dates import names_period as names_period
+from .times._read import read_times as read_times
+from .times._times import AmbiguousDates as AmbiguousDates
+from .times._times import Times as Times
+from .times._times import UnreadableTime as UnreadableTime
+from .times._written import lack_years as lack_years
 from .values._gaps import is_missing as is_missing
 from .values._gaps import missing as missing
 from .values._gaps import with_plain_gap as with_plain_gap
@@ -64,5 +76,6 @@ from .values._labels import listed as listed
 from .values._labels import positions as positions
 from .values._scales import outcome_scale as outcome_scale
 from .values._scales import positive as positive
+from .values._text import tidy as tidy
 from .values._times import SECONDS_A_DAY as SECONDS_A_DAY
 from .values._times import refuse_times as refuse_times

@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 
 from ..._common.arrays import Array
-from ...data import GAP_WORDS
+from ...data import GAP_WORDS, date_readings, duration_reading
 from .._limits import QUOTED_CHARACTERS
 from .._options import ReadOptions
 from .._table import Table
-from ..cells._dates import date_readings, duration_reading
 from ..cells._numbers import number_readings
 from ..cells._text import LABEL_WORDS, key, tidy
 

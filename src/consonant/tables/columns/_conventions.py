@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._common.arrays import Array
+from ...data import date_guess
 from .._options import ReadOptions
-from ..cells._dates import date_guess
 from ..cells._text import key
 from ._cells import CONVENTIONS, Cells
 from ._survey import Survey, proves_convention

@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from ..._common.arrays import Array
-from ...data import listed
+from ...data import date_guess, lack_years, listed, names_period
 from .._notes import Notes
 from ..cells._text import tidy
 from ..cells._units import shared_unit
@@ -20,11 +20,15 @@ _SHARE_WORTH_NOTING = 0.1
 _EXACT_INTEGERS = 2**53  # from here on, two integers may be one float
 _MOST_CODES = 100  # a column with more distinct numbers is taken to measure something
 _DOTTED_CODE = re.compile(r"\d+\.\d+")
+_DIGITS = re.compile(r"\d+")
 _LETTERED_CODE = re.compile(r"\d+E\d+")
 
 
-def column_kind(cells: Cells, notes: Notes) -> str:
-    """A column is of numbers, dates or durations if most of its cells are, or else of text."""
+def column_kind(cells: Cells, notes: Notes, may_name_periods: bool = True) -> str:
+    """A column is of numbers, dates or durations if most of its cells are, or else of text.
+
+    Cells such as Jan-25 or 2025 Q1 may be codes, so they are dates only if all of the column is.
+    """
     if cells.stated_kind:
         return cells.stated_kind
     filled_codes = cells.codes[~cells.gaps]
@@ -33,9 +37,12 @@ def column_kind(cells: Cells, notes: Notes) -> str:
     for kind, needed in _SHARE_NEEDED.items():
         is_readable = np.logical_or.reduce(np.isfinite(list(cells.readings(kind).values())))
         share = is_readable[filled_codes].mean()
-        if share > needed:
+        if kind == "date" and share and not _has_plain_dates(cells, is_readable):
+            if share == 1 and may_name_periods and _are_periods(cells):
+                return kind
+        elif share > needed:
             return "text" if kind == "number" and _are_codes(cells, notes) else kind
-        if share > _SHARE_WORTH_NOTING:
+        if _SHARE_WORTH_NOTING < share < 1:
             notes.add(
                 f"{cells.name!r} is read as text, though {share:.0%} of it looks like {kind}s"
             )
@@ -68,6 +75,22 @@ def note_possible_codes(cells: Cells, values: Array) -> None:
                     f"in {cells.name!r}, {listed([first, text])} are one number; {remedy}"
                 )
                 return
+
+
+def _has_plain_dates(cells: Cells, is_date: Array) -> bool:
+    """Whether most rows are dates in spellings that can be nothing else."""
+    is_plain = is_date.copy()
+    is_plain[is_date] = [not names_period(cell) for cell in cells.distinct[is_date]]
+    return bool(is_plain[cells.codes[~cells.gaps]].mean() > _SHARE_NEEDED["date"])
+
+
+def _are_periods(cells: Cells) -> bool:
+    """Whether cells that all read as periods are neither days without a year, nor codes."""
+    if lack_years(cells.texts):
+        return False
+    # MAR-10, MAR-11 and MAR-12 could be years, days or products.
+    words = {_DIGITS.sub("", text).casefold() for text in cells.texts}
+    return len(words) > 1 or not all(map(date_guess, cells.texts))
 
 
 def _are_codes(cells: Cells, notes: Notes) -> bool:

@@ -72,7 +72,7 @@ def _kind(cells: Cells, task: Task | None) -> str:
     if task == "classification" and shared_unit(cells.texts):
         return "text"
     reasons = Notes()  # which are beside the point if the user overrules them
-    kind = column_kind(cells, reasons)
+    kind = column_kind(cells, reasons, may_name_periods=False)  # 2025 Q1 serves as a label
     if task == "regression" and kind == "text":
         return "number"
     cells.notes.include(reasons)

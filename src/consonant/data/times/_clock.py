@@ -48,13 +48,18 @@ class Clock(NamedTuple):
 
 def split_clock(text: str) -> tuple[str, Clock]:
     """Take a closing time, with its zone, off a date in lower case."""
-    found = _CLOSING_TIME.search(text)
+    found = closing_time(text)
     if not found:
         return text, Clock()
     offset = _nanoseconds(found["zone_hour"], found["zone_minute"], found["zone_second"])
     if found["sign"] == "-":
         offset = -offset
     return text[: found.start()], Clock(_time_of_day(found), offset)
+
+
+def closing_time(text: str) -> re.Match[str] | None:
+    """Where the parts of that time stand in the text."""
+    return _CLOSING_TIME.search(text)
 
 
 def duration(text: str) -> int | None:
