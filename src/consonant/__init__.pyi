@@ -14,6 +14,8 @@ from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .evaluation import martingale as martingale
 from .evaluation import scorer as scorer
+from .forecasting import Forecaster as Forecaster
+from .forecasting import ForecastTracker as ForecastTracker
 from .imprecise import Capacity as Capacity
 from .imprecise import CredalHull as CredalHull
 from .imprecise import LabelContour as LabelContour

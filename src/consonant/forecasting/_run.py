@@ -1,0 +1,56 @@
+"""Forecasting every series of a panel from each of its periods in turn."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._common.arrays import Array, unroll
+from .._common.messages import progress
+from ._backtest import Backtest, BesideNaive
+from ._fan import Fan
+from ._history import Panel
+from ._smoothers import SmootherBlend, n_smoothers
+from .tracking._limits import Bounds, Integer, Limits
+from .tracking._tracking import Tracking
+
+FEWEST_OUTCOMES = 4  # for an interval; two errors say too little of the third
+# Series go through together, in blocks whose smoothers × horizons × series stay in cache.
+_BLOCK_CELLS = 1 << 16
+
+
+@dataclass(frozen=True)
+class Run:
+    horizon: int
+    season: int
+    levels: Array
+    bounds: Bounds
+    integer: Integer
+
+    def over(self, panel: Panel, steps: Array) -> tuple[Fan, Backtest]:
+        """The intervals from each series' last period, and how all the earlier ones fared."""
+        fan = Fan.blank(self.levels, len(panel.names) * self.horizon)
+        backtest = Backtest.empty(self.levels, self.horizon)
+        most_series = max(_BLOCK_CELLS // (n_smoothers(self.season) * self.horizon), 1)
+        for series, outcomes in progress(panel.blocks(steps, most_series), None, "Forecasting"):
+            self._over_block(series, outcomes, fan, backtest)
+        return fan, backtest
+
+    def _over_block(self, series: Array, outcomes: Array, fan: Fan, backtest: Backtest) -> None:
+        smoothers = SmootherBlend(self.horizon, len(series), self.season)
+        limits = Limits.start(len(series), self.bounds, self.integer)
+        tracking = Tracking.start(self.horizon, self.season, self.levels, limits)
+        beside_naive = BesideNaive(self.horizon, len(series), self.season)
+        n_seen = np.cumsum(~np.isnan(outcomes), axis=0)
+        last_steps = n_seen.argmax(axis=0)
+
+        for step, y in enumerate(outcomes):
+            verdict = tracking.learn(y)
+            issued = tracking.issue(smoothers.step(y), is_withheld=n_seen[step] < FEWEST_OUTCOMES)
+            backtest.add(verdict, beside_naive.step(y, issued.predictions))
+            ending = np.flatnonzero(last_steps == step)
+            if len(ending):
+                which, horizons = unroll(np.full(len(ending), self.horizon))
+                rows = series[ending][which] * self.horizon + horizons
+                fan.put(rows, issued, horizons, ending[which])

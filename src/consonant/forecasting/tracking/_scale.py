@@ -1,0 +1,147 @@
+"""How large the next error is likely to be. It decides sharpness, and cannot break the promise.
+
+The scale is the long-run mean size of this horizon's errors, times a factor. There are six
+candidates for the factor: 1, how large the latest errors were, and how large the forecast is; each
+alone, and times how large errors are at that place in the season. They are averaged, with more
+weight on those that have foretold the errors' sizes well.
+
+The constants are tuning, which benchmarks/forecast.py measures.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..._common.arrays import Array
+from ._memory import FadingMean, Pending, steps_ahead
+
+LONG_MEMORY = 400  # errors
+_SHORT_MEMORY = 10
+_SEASONS_REMEMBERED = 20
+_N_CANDIDATES = 6
+
+_CEILING = 10  # times the usual size: one wild error counts as no more than this
+_BORROWED_PER_STEP = 0.5  # horizon h starts as if it had seen h / 2 errors, of a borrowed size
+_CAUTION = 3  # with n errors seen, the scale is 1 + 3 / n times its estimate
+_FACTOR_LIMITS = (0.05, 20)
+_LEVEL_OFFSET = 0.1  # so that a forecast of zero does not mean an error of zero
+_SEASON_PRIOR = 5  # each place in the season starts as if this many errors had been of usual size
+_LARGEST_SEASON_RATIO = 4
+_LARGEST_LOSS = 8
+_LEARNING_RATE = 0.15
+
+
+@dataclass
+class Scale:
+    lasting: FadingMean  # of the errors' sizes, and of the forecasts'
+    recent: FadingMean  # of the errors' sizes
+    seasonal: FadingMean  # of each size over the recent one, for each place in the season
+    losses: FadingMean  # of each candidate
+    candidates: Pending
+
+    @classmethod
+    def start(cls, horizon: int, n_series: int, season: int) -> Self:
+        shape = (horizon, n_series)
+        return cls(
+            FadingMean.empty(LONG_MEMORY, shape, n_means=2),
+            FadingMean.empty(_SHORT_MEMORY, shape),
+            FadingMean.empty(_SEASONS_REMEMBERED, (season, *shape)),
+            FadingMean.empty(LONG_MEMORY, shape, _N_CANDIDATES),
+            Pending.empty((_N_CANDIDATES, *shape)),
+        )
+
+    @property
+    def usual_size(self) -> Array:
+        """The long-run mean size of an error; NaN until there is one."""
+        sizes, _ = self.lasting.value
+        return np.where(self.lasting.count > 0, sizes, np.nan)
+
+    def tamed(self, errors: Array) -> Array:
+        """Cut to the ceiling, so that a typing slip does not widen hundreds of intervals."""
+        sizes, _ = self.lasting.value
+        ceiling = _CEILING * np.maximum(sizes, self.recent.value)
+        ceiling[ceiling == 0] = np.inf
+        return np.asarray(np.copysign(np.minimum(np.abs(errors), ceiling), errors))
+
+    def learn(self, sizes: Array, forecasts: Array, is_seen: Array) -> None:
+        """From the sizes of this period's errors, and the forecasts that made them."""
+        candidates = self.candidates.due()
+        plain = candidates[0]
+        # The negative log-likelihood of a Laplace error, in a form that has no units.
+        losses = np.log(candidates / plain) + np.minimum(sizes / candidates, _LARGEST_LOSS)
+        self.losses.add(losses, is_seen & (plain > 0))
+        if self._season > 1:
+            ratios = np.minimum(sizes / self.recent.value, _LARGEST_SEASON_RATIO)
+            this_place = self.seasonal.part(self._period % self._season)
+            this_place.add(ratios, is_seen & (self.recent.value > 0))
+        self.recent.add(sizes, is_seen)
+        self.lasting.add([sizes, np.abs(forecasts)], is_seen)
+
+    def forget(self, where: Array) -> None:
+        """The season's pattern has no units, and so is kept."""
+        for mean in (self.lasting, self.recent, self.losses):
+            mean.forget(where)
+
+    def issue(self, forecasts: Array) -> Array:
+        """The scale of each new forecast's error; NaN for a series with no error yet."""
+        own_sizes, _ = self.lasting.value
+        # Errors of a random walk grow as √h. Most grow more slowly, so borrowing errs wide.
+        borrowed_sizes = self._root_steps * self._one_step_size()
+        count = self.lasting.count + self._borrowed_count
+        sizes = own_sizes + (borrowed_sizes - own_sizes) * (self._borrowed_count / count)
+
+        candidates = sizes * self._factors(forecasts)
+        self.candidates.push(candidates)
+        # Errors h steps ahead overlap, so each says less than one that stands alone.
+        rate = _LEARNING_RATE * self.losses.count / self._root_steps
+        weights = np.exp(rate * (self.losses.value.min(axis=0) - self.losses.value))
+        estimate = (weights * candidates).sum(axis=0) / weights.sum(axis=0)
+        return np.asarray(estimate * (1 + _CAUTION / count))
+
+    def _one_step_size(self) -> Array:
+        sizes, _ = self.lasting.value
+        count = self.lasting.count
+        if count[0].all():
+            return np.asarray(sizes[0])
+        # A backtest may have no one-step forecasts at all.
+        from_any_horizon = (count * sizes / self._root_steps).sum(axis=0) / count.sum(axis=0)
+        return np.where(count[0] > 0, sizes[0], from_any_horizon)
+
+    def _factors(self, forecasts: Array) -> Array:
+        sizes, levels = self.lasting.value
+        factors = np.ones((_N_CANDIDATES, *forecasts.shape))
+        alone, with_season = factors.reshape(2, -1, *forecasts.shape)
+        _, by_recent_errors, by_level = alone
+        by_recent_errors[:] = self.recent.value[0] / sizes[0]
+        by_level[:] = (np.abs(forecasts) / levels + _LEVEL_OFFSET) / (1 + _LEVEL_OFFSET)
+        alone[~np.isfinite(alone)] = 1
+        alone.clip(*_FACTOR_LIMITS, out=alone)
+        with_season[:] = alone if self._season == 1 else alone * self._season_factors()
+        return factors
+
+    def _season_factors(self) -> Array:
+        positions = np.arange(len(self._root_steps))
+        places = (self._period + 1 + positions) % self._season
+        ratios = self.seasonal.part((places, positions))
+        total = ratios.value * ratios.count + _SEASON_PRIOR
+        return np.asarray(total / (ratios.count + _SEASON_PRIOR))
+
+    @property
+    def _period(self) -> int:
+        return self.candidates.n_issued
+
+    @cached_property
+    def _season(self) -> int:
+        return len(self.seasonal.count)
+
+    @cached_property
+    def _root_steps(self) -> Array:
+        return np.asarray(np.sqrt(steps_ahead(len(self.recent.count))))
+
+    @cached_property
+    def _borrowed_count(self) -> Array:
+        return _BORROWED_PER_STEP * steps_ahead(len(self.recent.count))
