@@ -15,6 +15,9 @@ FILES = [
     "coverage_table",
     "methods",
     "tightness",
+    "forecast",
+    "forecast_command",
+    "later_rows",
 ]
 
 failed = []

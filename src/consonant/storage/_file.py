@@ -11,24 +11,23 @@ from pathlib import Path
 from sklearn.utils.validation import check_is_fitted
 
 from .._common.files import written_whole
-from ..predictors import Predictor
-from ._manifest import LoadedPredictor, Schema, check_sizes, from_members, to_members
+from ._manifest import MODEL_CLASSES, Model, Schema, check_sizes, from_members, to_members
 from ._types import ModelFileError
 from .checks import warn_if_gaps_go_astray
 
 _COMPRESSION_LEVEL = 1  # the quickest; most members are floats, which hardly compress
 
 
-def save(predictor: Predictor, path: str | os.PathLike[str]) -> None:
+def save(predictor: Model, path: str | os.PathLike[str]) -> None:
     """Write a fitted predictor to a file, whole or not at all.
 
     The file opens in every later version of consonant. Your own learner inside it is stored by
     skops, and may need the versions of the libraries that it was saved under. The file of a
-    transductive predictor, or of a neighbour score, holds the training rows.
+    transductive predictor, a neighbour score or a forecaster holds the training rows.
 
     Parameters
     ----------
-    predictor : inductive, cross or transductive predictor
+    predictor : Predictor, Forecaster or ForecastTracker
         It must be fitted or calibrated.
     path : str or path-like
         The file to write. One that exists is replaced.
@@ -58,7 +57,7 @@ def save(predictor: Predictor, path: str | os.PathLike[str]) -> None:
 
 def load(
     path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bool = True
-) -> LoadedPredictor:
+) -> Model:
     """Read a predictor that `save` or ``consonant fit`` wrote. There is no pickle in the file.
 
     Parameters
@@ -74,9 +73,8 @@ def load(
 
     Returns
     -------
-    Predictor
-        Of the class that was saved. A type checker knows the methods that all predictors share;
-        for one such as ``calibrate``, narrow the type with `isinstance`.
+    Predictor, Forecaster or ForecastTracker
+        Of the class that was saved. For a type checker, narrow it with `isinstance`.
 
     Raises
     ------
@@ -105,20 +103,20 @@ def load(
 
 
 def write_model(
-    predictor: Predictor, path: str | os.PathLike[str], schema: Mapping[str, object] | None
+    predictor: Model, path: str | os.PathLike[str], schema: Mapping[str, object] | None
 ) -> None:
     """Do what `save` does, and keep the command line's schema in the file too.
 
     Parameters
     ----------
-    predictor : inductive, cross or transductive predictor
+    predictor : Predictor, Forecaster or ForecastTracker
         It must be fitted or calibrated.
     path : Path
         The file to write.
     schema : dict or None
         The command line's account of the training table, in JSON's types.
     """
-    if not isinstance(predictor, Predictor):
+    if not isinstance(predictor, MODEL_CLASSES):
         raise TypeError(
             f"expected a conformal predictor and then a path, not {type(predictor).__name__}"
         )
@@ -139,7 +137,7 @@ def write_model(
 
 def read_model(
     path: Path, trusted: Iterable[str] = (), data: bytes | None = None, check: bool = True
-) -> tuple[LoadedPredictor, Schema | None]:
+) -> tuple[Model, Schema | None]:
     """Do what `load` does, and give the command line's schema too.
 
     Parameters
@@ -155,7 +153,7 @@ def read_model(
 
     Returns
     -------
-    predictor : Predictor
+    predictor : Predictor, Forecaster or ForecastTracker
         Of the class that was saved.
     schema : dict or None
         What `write_model` was given; None for a file from `save`.

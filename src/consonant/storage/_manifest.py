@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from ..forecasting import Forecaster, ForecastTracker
 from ..predictors import Predictor, Transductive
 from ._libraries import Origin, versions_for
 from ._types import FORMAT_VERSION, OURS, ModelFileError
@@ -18,32 +19,36 @@ MANIFEST = "manifest.json"
 _UNPACKED_LIMIT = 4 * 10**9
 _MANIFEST_LIMIT = 500 * 10**6
 
-# Which contours and regions it gives is known only at run time. With `Any` for them, a type
-# checker lets the caller read `low` or `sets` without a cast.
-LoadedPredictor: TypeAlias = Predictor[Any, Any]
+# Which contours and regions a predictor gives is known only at run time. With `Any` for them, a
+# type checker lets the caller read `low` or `sets` without a cast.
+Model: TypeAlias = Predictor[Any, Any] | Forecaster | ForecastTracker
+MODEL_CLASSES = (Predictor, Forecaster, ForecastTracker)
 # The command line's account of the training table. It is JSON, whose shape is that package's.
 Schema: TypeAlias = dict[str, Any]
 
 
-def to_members(predictor: Predictor, schema: Mapping[str, object] | None) -> dict[str, bytes]:
-    """The members of a fitted predictor's file, with the manifest first."""
-    predictor = without_unused_values(predictor)
+def to_members(model: Model, schema: Mapping[str, object] | None) -> dict[str, bytes]:
+    """The members of a fitted model's file, with the manifest first."""
+    # A forecaster holds its answers and no learner, so it has nothing to hide or to check.
+    self_check = None
+    if isinstance(model, Predictor):
+        model = without_unused_values(model)
+        self_check = record_check(model)
     encode = Encoder()
     manifest = {
         "format": "consonant",
         "format_version": FORMAT_VERSION,
-        "libraries": versions_for(predictor),
+        "libraries": versions_for(model),
         "schema": schema,
-        "predictor": encode(predictor),
+        "predictor": encode(model),
     }
-    self_check = record_check(predictor)
     manifest["check"] = None if self_check is None else encode(self_check.to_data())
     return {MANIFEST: json.dumps(manifest, allow_nan=False).encode(), **encode.members}
 
 
 def from_members(
     read: Callable[[str], bytes], trusted: set[str] | None, check: bool
-) -> tuple[LoadedPredictor, Schema | None]:
+) -> tuple[Model, Schema | None]:
     """`read` gives a member by its name. With `trusted` None, every type is trusted."""
     manifest = json.loads(read(MANIFEST))
     origin = Origin(manifest["format_version"], manifest["libraries"])
@@ -57,17 +62,17 @@ def from_members(
         _require_trust(skops_members.values(), trusted, origin)
 
     decode = Decoder(read, skops_members, origin)
-    predictor = decode(manifest["predictor"])
-    if not isinstance(predictor, Predictor) or not predictor.__sklearn_is_fitted__():
+    model = decode(manifest["predictor"])
+    if not isinstance(model, MODEL_CLASSES) or not model.__sklearn_is_fitted__():
         raise ModelFileError("it holds no fitted predictor")
     schema = manifest["schema"]
     # The command line's transductive models hold rows alone: whatever trains on them is valid.
-    holds_rows_alone = schema is not None and isinstance(predictor, Transductive)
-    if check and not holds_rows_alone:
+    holds_rows_alone = schema is not None and isinstance(model, Transductive)
+    if check and isinstance(model, Predictor) and not holds_rows_alone:
         recorded = decode(manifest.get("check"))  # version 1 has no such key
         self_check = None if recorded is None else SelfCheck.from_data(recorded)
-        run_check(predictor, self_check, origin)
-    return predictor, schema
+        run_check(model, self_check, origin)
+    return model, schema
 
 
 def check_sizes(sizes: Mapping[str, int]) -> None:

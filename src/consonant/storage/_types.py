@@ -17,9 +17,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from .. import dated, nonconformity, predictors
+from .. import dated, forecasting, nonconformity, predictors
 from .._common.saved import Saved
-from ..data import TableEncoder
+from ..data import Calendar, TableEncoder, Times
 from ..learners import OneLabel, QuantileForest, Renumbered, TreeClassifier, TreeRegressor, Trees
 from ..ranking import Ranking
 
@@ -120,6 +120,11 @@ _CLASSES: dict[str, type] = {
     "TransductiveRegressor": predictors.TransductiveRegressor,
     "Best": predictors.Best,
     "DensityRatio": predictors.DensityRatio,
+    "Forecaster": forecasting.Forecaster,
+    "ForecastTracker": forecasting.ForecastTracker,
+    **forecasting.STORED_PARTS,
+    "Calendar": Calendar,
+    "Times": Times,
     "Ranking": Ranking,
     "TableEncoder": TableEncoder,
     "ErrorForest": QuantileForest,

@@ -26,11 +26,14 @@ def decode_series(node: Node, decode: Decoder) -> object:
 
 def encode_frame(frame: pd.DataFrame, encode: Encoder) -> Node:
     columns = [_encode_column(column, encode) for _, column in frame.items()]
-    return {"type": "pandas", "names": encode(list(frame.columns)), "columns": columns}
+    node: Node = {"type": "pandas", "names": encode(list(frame.columns)), "columns": columns}
+    return node if columns else {**node, "n_rows": len(frame)}
 
 
 def decode_frame(node: Node, decode: Decoder) -> object:
     columns = [_decode_column(column, decode) for column in expect(node["columns"], list)]
+    if not columns:
+        return pd.DataFrame(index=range(expect(node["n_rows"], int)))
     return pd.concat(columns, axis=1, keys=decode.items(node["names"]))
 
 
