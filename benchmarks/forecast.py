@@ -87,7 +87,7 @@ def mapie(method, f, y, h, w):
 
 
 def measured(y, season, horizon):
-    """For each horizon scored: our coverage, and each method's score over the rolling quantile's."""
+    """For each horizon scored: our coverage, and each score over the rolling quantile's."""
     forecasts = point_forecasts(y, season, horizon)
     ours = tracked(y, forecasts, season)
     start = np.flatnonzero(~np.isnan(forecasts[:, 0]))[0]
@@ -122,7 +122,9 @@ def around_given_forecasts(title, sets, has_targets):
     print(f"-- {title}")
     for name, line in by_set.iterrows():
         peers = f"MAPIE {line.aci:.3f} and {line.enbpi:.3f}; covers {coverage[name].mean():.3f}"
-        report(f"{name}: score over the rolling quantile's", line.ours, "", target("<= 1.02"), peers)
+        report(
+            f"{name}: score over the rolling quantile's", line.ours, "", target("<= 1.02"), peers
+        )
     ours, *peers = gmean(by_set)
     report("all: score over the rolling quantile's", ours, "", target("<= 0.88"))
     report("all: score over MAPIE's better method", ours / min(peers), "", target("<= 0.88"))

@@ -33,7 +33,7 @@ class Horizon:
         self.debts = {(alpha, side): 0.0 for alpha in levels for side in (-1, 1)}
         self.record = 0.0
         self.places = [[] for _ in range(season)]
-        self.calm = self.wild = 0
+        self.calm = self.wild = self.last_break = 0
         self.calm_needed = max(20, season)
         self.forget()
 
@@ -64,8 +64,12 @@ class Horizon:
             debt = self.debts[alpha, side] + (side * y > side * end) - alpha / 2
             self.debts[alpha, side] = max(debt, -60 * math.sqrt(alpha / 2 * self.h))
         self.record = max(self.record, abs(y - centre))
+        if t - self.h < self.last_break:
+            centre = f
         if self.is_break(y - f, y - centre):
             self.forget()
+            self.last_break = t
+            centre = f
         recent = faded(self.sizes, 10)[1]
         ceiling = 10 * max(faded(self.sizes, 400)[1], recent) or math.inf
         error = between(y - centre, -ceiling, ceiling)
@@ -82,24 +86,32 @@ class Horizon:
         self.biases.append(error + centre - f)
         return unbiased
 
-    def scale(self, t, f, first):
+    def scale(self, t, f, horizons):
         n, own = faded(self.sizes, 400)
+        shorter = [faded(horizon.sizes, 400) for horizon in horizons[: self.h]]
+        guesses = [size * math.sqrt(self.h / h) for h, (_, size) in enumerate(shorter, 1)]
+        borrowed = np.average(guesses, weights=[count for count, _ in shorter])
+        mean = np.average([own, borrowed], weights=[n, 4 * self.h])
+        first = horizons[0]
         one = faded(first.sizes, 400)[1]
-        mean = (n * own + self.h / 2 * math.sqrt(self.h) * one) / (n + self.h / 2)
         level = faded(self.levels, 400)[1]
-        factors = [1, ratio(faded(first.sizes, 10)[1], one), ratio(abs(f) + level / 10, 1.1 * level)]
+        factors = [
+            1,
+            ratio(faded(first.sizes, 10)[1], one),
+            ratio(abs(f) + level / 10, 1.1 * level),
+        ]
         count, usual = faded(self.places[(t + self.h) % len(self.places)], 20)
         factors += [factor * (count * usual + 5) / (count + 5) for factor in factors]
         losses = [math.prod(faded(terms, 400)) for terms in self.losses]
         weights = [math.exp(0.15 * (min(losses) - loss) / math.sqrt(self.h)) for loss in losses]
-        scale = mean * np.average(factors, weights=weights) * (1 + 3 / (n + self.h / 2))
+        scale = mean * np.average(factors, weights=weights) * (1 + 4 / (n + 4 * self.h))
         return scale, [mean * factor for factor in factors]
 
-    def issue(self, t, f, first, latest_error, quantiles):
-        if not first.sizes:
+    def issue(self, t, f, horizons, latest_error, quantiles):
+        if not horizons[0].sizes:
             self.issued[t] = (f, f, {}, None, None, None)
             return f, {}
-        scale, candidates = self.scale(t, f, first)
+        scale, candidates = self.scale(t, f, horizons)
         n, bias = faded(self.biases, 400)
         self.applied = bias * kept((bias / scale) ** 2 * n / self.h, 6)
         products = math.prod(faded(self.products, 400))
@@ -129,7 +141,7 @@ def tracked(outcomes, forecasts, season, levels):
     for t, y in enumerate(outcomes):
         latest_error, *_ = [horizon.learn(t, y) for horizon in horizons]
         yield [
-            horizon.issue(t, f, horizons[0], latest_error, quantiles)
+            horizon.issue(t, f, horizons, latest_error, quantiles)
             for horizon, f in zip(horizons, forecasts[t], strict=True)
         ]
 
@@ -159,7 +171,9 @@ def _smoothed(x, m, horizon, a, b, g):
 
 def blended(y, m, horizon):
     """The forecasts from the end of a series with no gaps or slips."""
-    gains = list(product([0.01, 0.1, 0.3, 0.6, 1], [0, 0.03, 0.2], [0, 0.15, 0.5] if m > 1 else [0]))
+    gains = list(
+        product([0.01, 0.1, 0.3, 0.6, 1], [0, 0.03, 0.2], [0, 0.15, 0.5] if m > 1 else [0])
+    )
     smoothers = [_smoothed(y, m, horizon, *each) for each in gains]
     smoothers += [_smoothed(np.cbrt(y), m, horizon, *each) ** 3 for each in gains]
 

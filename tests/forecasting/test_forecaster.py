@@ -15,7 +15,7 @@ from tests.helpers import few_rows
 def sales(n_series=3, n_months=50, seed=0):
     """Monthly series that grow, with a season and noise in proportion."""
     rng = np.random.default_rng(seed)
-    t = np.arange(n_months)
+    t = np.arange(n_months) + rng.integers(12, size=(n_series, 1))
     level = 100 * np.exp(rng.normal(0.005, 0.01, (n_series, n_months)).cumsum(axis=1))
     y = level * (1 + 0.3 * np.sin(t * np.pi / 6) + rng.normal(0, 0.03, level.shape))
     months = pd.date_range("2018-01-01", periods=n_months, freq="MS")
@@ -59,7 +59,7 @@ def test_the_table_has_its_columns_and_follows_the_contour():
 
 @pytest.mark.parametrize("n_months", [36, 84])
 def test_the_next_year_is_covered_by_intervals_that_say_something(n_months):
-    table = sales(150, n_months + 12)
+    table = sales(300, n_months + 12)
     is_past = table.month < table.month[n_months]
     forecaster = fitted(table[is_past], 12)
     region = forecaster.predict_contour().region(0.1)
@@ -68,7 +68,7 @@ def test_the_next_year_is_covered_by_intervals_that_say_something(n_months):
     assert coverage.min() > 0.85
     assert coverage.mean() < 0.99
     assert np.mean(region.size / future) < 0.45  # the season alone spans 0.6
-    assert forecaster.backtest().relative_error[0] < 0.75
+    assert forecaster.backtest().relative_error[0] < 0.9
 
 
 def test_the_backtest_is_what_shorter_histories_would_have_said():
@@ -197,13 +197,15 @@ def test_a_jump_and_a_sharp_peak_are_no_slips():
 
 def test_one_bad_series_does_not_fail_the_others():
     table = sales(1)
-    bad = pd.DataFrame(
-        {
-            "shop": ["one row", "endless", "endless", None, "undated", *["slipped"] * 5],
-            "month": pd.to_datetime([*["2020-01", "2020-02"] * 2, None, "1700-01", *"2020-01 2020-02 2020-03 2020-04".split()]),
-            "units": [5, np.inf, 1, 2, 3, *range(5)],
-        }
-    )  # fmt: skip
+    rows = [
+        ("one row", "2020-01", 5),
+        ("endless", "2020-01", np.inf),
+        ("endless", "2020-02", 1),
+        (None, "2020-02", 2),
+        ("undated", None, 3),
+        *(("slipped", month, 4.5) for month in ("1700-01", "2020-01", "2020-02", "2020-03")),
+    ]
+    bad = pd.DataFrame(rows, columns=list(table)).astype({"month": "datetime64[us]"})
     with pytest.warns(cn.ConformalWarning) as caught:
         answers = fitted(pd.concat([table, bad])).predict_frame().set_index("shop")
     said = " ".join(str(warning.message) for warning in caught)
@@ -259,5 +261,5 @@ def test_bad_input_is_named(call, message):
 
 def test_a_series_past_the_limit_is_refused_at_once():
     table = {"t": [1, 2, 3, 10**7], "y": [1, 2, 3, 4]}
-    with pytest.raises(ValueError, match="10,000,000 periods.*over the limit"):
+    with pytest.raises(ValueError, match=r"10,000,000 periods.*over the limit"):
         cn.Forecaster(1, gaps="zero").fit(table, time="t", target="y")

@@ -127,7 +127,7 @@ def test_the_calm_runs_of_sparse_sales_are_no_collapse():
 
 def test_a_clear_bias_is_removed_and_a_sound_forecast_is_left():
     tracker = cn.ForecastTracker(1)
-    low, high = ends_of(tracker, noise(300, 2) + [0, 20], 0)
+    low, high = ends_of(tracker, noise(300, 2) + np.array([0, 20]), 0)
     assert tracker.predict_contour().best == pytest.approx([0, 20], abs=0.2)
     assert (high - low)[-1] == pytest.approx(3.4, rel=0.25)
 

@@ -49,7 +49,9 @@ class Backtest:
     def _at(self, alpha: float, side: Side) -> pd.DataFrame:
         tracked = levels_on(side, self.levels)
         if not tracked[0] <= alpha < 1:
-            raise ValueError(f"a backtest takes alpha from {tracked[0]:g} to under 1, not {alpha:g}")
+            raise ValueError(
+                f"a backtest takes alpha from {tracked[0]:g} to under 1, not {alpha:g}"
+            )
         nearest = np.searchsorted(tracked, alpha, side="right") - 1
         misses = self.misses[_SIDES_JUDGED[side], nearest].sum(axis=0)
         widths = self.widths[nearest] if side is None else np.inf

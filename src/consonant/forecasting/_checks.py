@@ -36,7 +36,7 @@ def column_of(table: Columns, name: Hashable) -> VectorLike | Times:
     if names.count(name) > 1:
         raise ValueError(f"the table has several columns named {name!r}")
     if name in names:
-        return table[name]  # type: ignore[index, no-any-return]
+        return table[name]  # type: ignore[index]
     if isinstance(table, pd.DataFrame) and name in table.index.names:
         level: VectorLike = table.index.get_level_values(name)
         return level

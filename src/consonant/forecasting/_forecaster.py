@@ -79,7 +79,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     Examples
     --------
     >>> months = pd.date_range("2021-01-01", periods=48, freq="MS")
-    >>> noise = np.random.default_rng(0).integers(-5, 6, size=48)
+    >>> noise = np.random.default_rng(1).integers(-5, 6, size=48)
     >>> sales = pd.DataFrame({"month": months, "units": 100 + 40 * (months.month == 1) + noise})
     >>> Forecaster(horizon=2).fit(sales, time="month", target="units").predict_frame()
            month  horizon  prediction  low_90  high_90

@@ -49,7 +49,9 @@ class ForecastGuarantee(Guarantee):
     @property
     def assumes(self) -> str:
         """What must be true for the promise to hold."""
-        return "each forecast was made without seeing its outcome; the series itself may do anything"
+        return (
+            "each forecast was made without seeing its outcome; the series itself may do anything"
+        )
 
     @property
     def sentence(self) -> str:
@@ -62,7 +64,9 @@ class ForecastGuarantee(Guarantee):
     def at(self, alpha: float) -> str:
         allowance = f"{self.most_misses(0, alpha) + 1} more one step ahead"
         if self.horizon > 1:
-            allowance += f" ({self.most_misses(0, alpha, self.horizon) + 1} at {self.horizon} steps)"
+            allowance += (
+                f" ({self.most_misses(0, alpha, self.horizon) + 1} at {self.horizon} steps)"
+            )
         return (
             f"Over time, on any sequence, a series' intervals miss at most {100 * alpha:.12g}% of"
             f" its outcomes, plus {allowance} and one for each shock, an error over twice the"

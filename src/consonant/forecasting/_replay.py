@@ -127,7 +127,9 @@ class PastForecasts:
         issued_at, seen_at = self._steps()
         n_steps = max(issued_at.max(), seen_at.max()) + 1
         every_row = Fan.blank(tracking.debt.levels, len(self.y))
-        for issuing, seen in zip(_by_step(issued_at, n_steps), _by_step(seen_at, n_steps), strict=True):
+        for issuing, seen in zip(
+            _by_step(issued_at, n_steps), _by_step(seen_at, n_steps), strict=True
+        ):
             y = np.full(len(self.names), np.nan)
             y[self.series[seen]] = self.y[seen]
             tracking.learn(y)
@@ -172,7 +174,9 @@ class PastForecasts:
         outcomes = rows[["series", "period"]].assign(y=self.y).dropna().drop_duplicates()
         faults = {
             "two forecasts for one cutoff and time": rows[rows.duplicated()],
-            "two different outcomes for one time": outcomes[outcomes.duplicated(["series", "period"])],
+            "two different outcomes for one time": outcomes[
+                outcomes.duplicated(["series", "period"])
+            ],
         }
         for fault, found in faults.items():
             if len(found):
@@ -180,7 +184,9 @@ class PastForecasts:
                 raise ValueError(f"{subject} has {fault}, at position {found.index[0]:,}")
 
 
-def _positions(table: Columns, cutoff: str, time: str, series: Array, y: Array) -> tuple[Array, Array]:
+def _positions(
+    table: Columns, cutoff: str, time: str, series: Array, y: Array
+) -> tuple[Array, Array]:
     """Of each row's cutoff and time."""
     times = read_times(column_of(table, time), time)
     if n_undated := np.isnan(times.values).sum():

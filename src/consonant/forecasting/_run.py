@@ -47,6 +47,8 @@ class Run:
 
         for step, y in enumerate(outcomes):
             verdict = tracking.learn(y)
+            if self.season > 1 and step == self.season - 1:  # the smoothers now have a season
+                tracking.expect_other_errors()
             issued = tracking.issue(smoothers.step(y), is_withheld=n_seen[step] < FEWEST_OUTCOMES)
             backtest.add(verdict, beside_naive.step(y, issued.predictions))
             ending = np.flatnonzero(last_steps == step)

@@ -119,8 +119,8 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         tracking = self.tracking_ if self.__sklearn_is_fitted__() else self._start(len(table))
         if len(table) != tracking.n_series:
             raise ValueError(
-                f"there are forecasts for {len(table):,} series, but {tracking.n_series:,} are being"
-                " tracked; give NaN for a series that has none"
+                f"there are forecasts for {len(table):,} series, but {tracking.n_series:,} are"
+                " being tracked; give NaN for a series that has none"
             )
         tracking.limits.check(outcomes)
 
@@ -193,7 +193,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         >>> table = pd.concat([past, pd.DataFrame({"ds": [101], "model": [10.0]})])
         >>> ForecastTracker(1).replay(table, series=None).predict_frame().tail(1).round(1)
            cutoff   ds   y  model  horizon  prediction  low_90  high_90
-        0     NaN  101 NaN   10.0        1        10.0     8.2     11.8
+        0     NaN  101 NaN   10.0        1        10.0     8.3     11.9
         """
         past = PastForecasts.read(table, series_columns(series), cutoff, time, target, forecast)
         tracking = self._start(len(past.names))
@@ -219,8 +219,8 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         table = given.reshape(-1, 1) if horizon == 1 and given.ndim == 1 else np.atleast_2d(given)
         if table.shape[1:] != (horizon,) or not len(table):
             raise ValueError(
-                f"forecasts must have the shape (series, {horizon}), or ({horizon},) for one series,"
-                f" not {given.shape}"
+                f"forecasts must have the shape (series, {horizon}), or ({horizon},) for one"
+                f" series, not {given.shape}"
             )
         return table
 

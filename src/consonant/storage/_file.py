@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sklearn.utils.validation import check_is_fitted
+from sklearn.exceptions import NotFittedError
 
 from .._common.files import written_whole
 from ._manifest import MODEL_CLASSES, Model, Schema, check_sizes, from_members, to_members
@@ -55,9 +55,7 @@ def save(predictor: Model, path: str | os.PathLike[str]) -> None:
     write_model(predictor, path, schema=None)
 
 
-def load(
-    path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bool = True
-) -> Model:
+def load(path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bool = True) -> Model:
     """Read a predictor that `save` or ``consonant fit`` wrote. There is no pickle in the file.
 
     Parameters
@@ -120,7 +118,9 @@ def write_model(
         raise TypeError(
             f"expected a conformal predictor and then a path, not {type(predictor).__name__}"
         )
-    check_is_fitted(predictor, msg="this %(name)s is not fitted: call fit(X, y) first")
+    if not predictor.__sklearn_is_fitted__():
+        name = type(predictor).__name__
+        raise NotFittedError(f"this {name} is not fitted, so there is nothing to save")
     try:
         members = to_members(predictor, schema)
         check_sizes({name: len(data) for name, data in members.items()})

@@ -32,7 +32,7 @@ from ..._common.arrays import Array, Numbers
 from ._memory import steps_ahead
 
 _BUDGET = 60  # a smaller one would promise more, and make the widths jumpier
-_SHOCK = 2  # times the record
+_REACH = 2 * (1 + 1e-12)  # times the record, and a little, so that rounding cannot fall short of 2
 
 # With no debt, errors are taken to follow Student's t. This and the gain affect only sharpness.
 _DEGREES_OF_FREEDOM = 8
@@ -71,7 +71,7 @@ class Debt:
         radii = self._quantiles + _GAIN * (1 + self._quantiles) * pressure
         np.maximum(radii, 0, out=radii)
         radii *= scales
-        widest = np.maximum(self._quantiles * scales, _SHOCK * self.record)
+        widest = np.maximum(self._quantiles * scales, _REACH * self.record)
         np.minimum(radii, widest, out=radii)
         np.copyto(radii, widest, where=self.owed >= self._budgets)
         # Each level is tracked apart, so widen any that has fallen inside a laxer one.

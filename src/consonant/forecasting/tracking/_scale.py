@@ -25,8 +25,12 @@ _SEASONS_REMEMBERED = 20
 _N_CANDIDATES = 6
 
 _CEILING = 10  # times the usual size: one wild error counts as no more than this
-_BORROWED_PER_STEP = 0.5  # horizon h starts as if it had seen h / 2 errors, of a borrowed size
-_CAUTION = 3  # with n errors seen, the scale is 1 + 3 / n times its estimate
+# Errors far ahead come late and overlap. So horizon h starts as if it had seen 4h errors of a size
+# borrowed from the shorter horizons; but never so many that its own could not outweigh them.
+_BORROWED_PER_STEP = 4
+_MOST_BORROWED = 48
+_CAUTION = 4  # with n errors, its own and borrowed, the scale is 1 + 4 / n times its estimate
+_WORTH_OF_A_GUESS = 2  # errors
 _FACTOR_LIMITS = (0.05, 20)
 _LEVEL_OFFSET = 0.1  # so that a forecast of zero does not mean an error of zero
 _SEASON_PRIOR = 5  # each place in the season starts as if this many errors had been of usual size
@@ -86,13 +90,16 @@ class Scale:
         for mean in (self.lasting, self.recent, self.losses):
             mean.forget(where)
 
+    def discount(self) -> None:
+        """Keep what has been learnt only as a first guess."""
+        for mean in (self.lasting, self.recent, self.losses, self.seasonal):
+            np.minimum(mean.count, _WORTH_OF_A_GUESS, out=mean.count)
+
     def issue(self, forecasts: Array) -> Array:
         """The scale of each new forecast's error; NaN for a series with no error yet."""
         own_sizes, _ = self.lasting.value
-        # Errors of a random walk grow as √h. Most grow more slowly, so borrowing errs wide.
-        borrowed_sizes = self._root_steps * self._one_step_size()
         count = self.lasting.count + self._borrowed_count
-        sizes = own_sizes + (borrowed_sizes - own_sizes) * (self._borrowed_count / count)
+        sizes = own_sizes + (self._borrowed_sizes() - own_sizes) * (self._borrowed_count / count)
 
         candidates = sizes * self._factors(forecasts)
         self.candidates.push(candidates)
@@ -102,14 +109,14 @@ class Scale:
         estimate = (weights * candidates).sum(axis=0) / weights.sum(axis=0)
         return np.asarray(estimate * (1 + _CAUTION / count))
 
-    def _one_step_size(self) -> Array:
+    def _borrowed_sizes(self) -> Array:
+        """What the horizons up to each suggest for it, if errors grow as a random walk's: as √h."""
         sizes, _ = self.lasting.value
-        count = self.lasting.count
-        if count[0].all():
-            return np.asarray(sizes[0])
-        # A backtest may have no one-step forecasts at all.
-        from_any_horizon = (count * sizes / self._root_steps).sum(axis=0) / count.sum(axis=0)
-        return np.where(count[0] > 0, sizes[0], from_any_horizon)
+        counts = self.lasting.count
+        one_step_sizes = (counts * sizes / self._root_steps).cumsum(axis=0) / counts.cumsum(axis=0)
+        # A backtest may have no forecasts at the shortest horizons. Those borrow from the longer.
+        one_step_sizes = np.where(np.isnan(one_step_sizes), one_step_sizes[-1], one_step_sizes)
+        return np.asarray(self._root_steps * one_step_sizes)
 
     def _factors(self, forecasts: Array) -> Array:
         sizes, levels = self.lasting.value
@@ -144,4 +151,5 @@ class Scale:
 
     @cached_property
     def _borrowed_count(self) -> Array:
-        return _BORROWED_PER_STEP * steps_ahead(len(self.recent.count))
+        steps = steps_ahead(len(self.recent.count))
+        return np.asarray(np.minimum(_BORROWED_PER_STEP * steps, _MOST_BORROWED))

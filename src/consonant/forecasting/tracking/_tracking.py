@@ -42,7 +42,7 @@ class Tracking:
     scale: Scale
     breaks: Breaks
     debt: Debt
-    points: Pending  # the forecasts, and the centres
+    points: Pending  # the forecasts; the centres; and what the errors to learn from are taken from
     ends: Pending
 
     @classmethod
@@ -54,7 +54,7 @@ class Tracking:
             Scale.start(horizon, n_series, season),
             Breaks.start(horizon, n_series, season),
             Debt.start(horizon, n_series, levels),
-            Pending.empty((2, horizon, n_series)),
+            Pending.empty((3, horizon, n_series)),
             Pending.empty((2, len(levels), horizon, n_series)),
         )
 
@@ -70,20 +70,19 @@ class Tracking:
     @np.errstate(all="ignore")
     def learn(self, y: Array) -> Verdict:
         """From each series' outcome in this period, which is NaN if it was not seen."""
-        forecasts, centres = self.points.due()
-        errors = y - centres
-        is_seen = ~np.isnan(errors)
-        verdict = self._judge(y, is_seen)
-        self.debt.learn(verdict.misses, verdict.is_judged, errors)
+        forecasts, centres, baselines = self.points.due()
+        verdict = self._judge(y)
+        self.debt.learn(verdict.misses, verdict.is_judged, y - centres)
         self.limits.learn(y)
 
-        is_break = self.breaks.observe(y - forecasts, errors, self.scale.usual_size)
+        is_break = self.breaks.observe(y - forecasts, y - baselines, self.scale.usual_size)
         if is_break.any():
-            self.scale.forget(is_break)
-            self.centre.forget(is_break)
-        errors = self.scale.tamed(errors)
+            self._forget(is_break)
+            baselines = np.where(is_break, forecasts, baselines)
+        errors = self.scale.tamed(y - baselines)
+        is_seen = ~np.isnan(errors)
         self.scale.learn(np.abs(errors), forecasts, is_seen)
-        self.centre.learn(errors + (centres - forecasts), is_seen)
+        self.centre.learn(errors + (baselines - forecasts), is_seen)
         return verdict
 
     @np.errstate(all="ignore")
@@ -96,12 +95,29 @@ class Tracking:
         below, above = self.debt.radii(scales)
         ends = np.array([centres - below, centres + above])
         predictions, ends = self.limits.kept_within(centres, ends)
-        self.points.push([forecasts, centres])
+        self.points.push([forecasts, centres, centres])
         self.ends.push(ends)
         return Issued(predictions, ends, self.limits.span.copy())
 
-    def _judge(self, y: Array, is_seen: Array) -> Verdict:
+    def expect_other_errors(self) -> None:
+        """The forecasts are made in a new way from now on, so the errors so far say little.
+
+        Those still pending are judged as ever, but not learnt from.
+        """
+        self.scale.discount()
+        self.centre.forget(np.ones((self.horizon, self.n_series), dtype=bool))
+        _, _, baselines = self.points.ring
+        baselines[:] = np.nan
+
+    def _forget(self, where: Array) -> None:
+        self.scale.forget(where)
+        self.centre.forget(where)
+        # The centres still pending were moved by what has just been forgotten.
+        forecasts, _, baselines = self.points.ring
+        np.copyto(baselines, forecasts, where=where)
+
+    def _judge(self, y: Array) -> Verdict:
         """By the ends as they were issued, and never by any worked out later."""
         ends = self.ends.due()
         low, high = ends
-        return Verdict(ends, np.array([y < low, y > high]), is_seen & ~np.isnan(low[0]))
+        return Verdict(ends, np.array([y < low, y > high]), ~np.isnan(y - low[0]))
