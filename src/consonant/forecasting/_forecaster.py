@@ -83,8 +83,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     >>> sales = pd.DataFrame({"month": months, "units": 100 + 40 * (months.month == 1) + noise})
     >>> Forecaster(horizon=2).fit(sales, time="month", target="units").predict_frame()
            month  horizon  prediction  low_90  high_90
-    0 2025-01-01        1       140.0   131.0    150.0
-    1 2025-02-01        2       101.0    93.0    109.0
+    0 2025-01-01        1       141.0   130.0    153.0
+    1 2025-02-01        2        99.0    89.0    108.0
     """
 
     saved = Saved(
