@@ -6,6 +6,8 @@ Interval scores are averaged over time, and their ratios geometrically over seri
 sets. An infinite end is put at the largest past error.
 """
 
+import warnings
+
 import numpy as np
 import pandas as pd
 from common import report, timed
@@ -248,6 +250,7 @@ def after_a_collapse():
 
 
 if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # again, since importing statsmodels turns its own on
     speed()
     after_a_collapse()
     around_given_forecasts("The six sets", six_sets(), has_targets=True)

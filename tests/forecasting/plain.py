@@ -91,7 +91,8 @@ class Horizon:
         shorter = [faded(horizon.sizes, 400) for horizon in horizons[: self.h]]
         guesses = [size * math.sqrt(self.h / h) for h, (_, size) in enumerate(shorter, 1)]
         borrowed = np.average(guesses, weights=[count for count, _ in shorter])
-        mean = np.average([own, borrowed], weights=[n, 4 * self.h])
+        n_borrowed = 4 * self.h * (399 / 400) ** len(self.sizes)
+        mean = np.average([own, borrowed], weights=[n, n_borrowed])
         first = horizons[0]
         one = faded(first.sizes, 400)[1]
         level = faded(self.levels, 400)[1]
@@ -104,7 +105,7 @@ class Horizon:
         factors += [factor * (count * usual + 5) / (count + 5) for factor in factors]
         losses = [math.prod(faded(terms, 400)) for terms in self.losses]
         weights = [math.exp(0.15 * (min(losses) - loss) / math.sqrt(self.h)) for loss in losses]
-        scale = mean * np.average(factors, weights=weights) * (1 + 4 / (n + 4 * self.h))
+        scale = mean * np.average(factors, weights=weights) * (1 + 4 / (n + n_borrowed))
         return scale, [mean * factor for factor in factors]
 
     def issue(self, t, f, horizons, latest_error, quantiles):

@@ -75,8 +75,8 @@ class Debt:
         np.minimum(radii, widest, out=radii)
         np.copyto(radii, widest, where=self.owed >= self._budgets)
         # Each level is tracked apart, so widen any that has fallen inside a laxer one.
-        for stricter in range(len(self.levels) - 2, -1, -1):
-            np.maximum(radii[:, stricter], radii[:, stricter + 1], out=radii[:, stricter])
+        laxest_first = radii[:, ::-1]
+        np.maximum.accumulate(laxest_first, axis=1, out=laxest_first)
         return np.asarray(radii)
 
     @cached_property

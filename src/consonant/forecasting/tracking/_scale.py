@@ -98,8 +98,10 @@ class Scale:
     def issue(self, forecasts: Array) -> Array:
         """The scale of each new forecast's error; NaN for a series with no error yet."""
         own_sizes, _ = self.lasting.value
-        count = self.lasting.count + self._borrowed_count
-        sizes = own_sizes + (self._borrowed_sizes() - own_sizes) * (self._borrowed_count / count)
+        # The borrowed errors fade as the oldest of its own would.
+        n_borrowed = self._n_borrowed_at_first * (1 - self.lasting.count / LONG_MEMORY)
+        count = self.lasting.count + n_borrowed
+        sizes = own_sizes + (self._borrowed_sizes() - own_sizes) * (n_borrowed / count)
 
         candidates = sizes * self._factors(forecasts)
         self.candidates.push(candidates)
@@ -150,6 +152,6 @@ class Scale:
         return np.asarray(np.sqrt(steps_ahead(len(self.recent.count))))
 
     @cached_property
-    def _borrowed_count(self) -> Array:
+    def _n_borrowed_at_first(self) -> Array:
         steps = steps_ahead(len(self.recent.count))
         return np.asarray(np.minimum(_BORROWED_PER_STEP * steps, _MOST_BORROWED))
