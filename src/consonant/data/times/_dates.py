@@ -52,7 +52,7 @@ _PERIODS = [
     re.compile(pattern, re.ASCII)
     for pattern in (
         rf"{_NAME}\.?,?[-/ ]?{_ANY_YEAR}",  # jan-25
-        rf"{_YEAR}[-/ ]?{_NAME}\.?",  # 2025 jan
+        rf"{_YEAR},?[-/ ]?{_NAME}\.?",  # 2025 jan
         rf"(?P<year>\d\d)-{_NAME}",  # 25-jan
         rf"(?P<month>\d\d?)[-/]{_YEAR}",  # 01/2025
         rf"{_YEAR}(?:[-/]|[- ]?m)(?P<month>\d\d?)",  # 2025/01, 2025m01

@@ -181,7 +181,7 @@ def _grid_of_months(days: Array, step: int) -> Grid:
 def _grid_of_one_day(times: Times, days: Array) -> Grid:
     """Only the spelling can speak."""
     spelling = f"{times.notation} {times.template}"
-    if times.notation == "year":
+    if times.notation == "year" or "next_year" in spelling:
         return _grid_of_months(days, MONTHS_A_YEAR)
     if "quarter" in spelling:
         return _grid_of_months(days, 3)

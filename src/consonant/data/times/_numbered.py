@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._common.arrays import Array
-from ._dates import DAY_COUNT_OF_EPOCH
+from ._dates import DAY_COUNT_OF_EPOCH, date_readings
 from ._days import (
     DAYS_A_WEEK,
     EPOCH_YEAR,
     FIRST_MONDAY,
+    MILLISECONDS_A_DAY,
     MONTHS_A_YEAR,
     day_of_month,
     first_day,
@@ -29,28 +30,37 @@ _MOST_DECIMALS = 10
 # Numbers outside these are counts. A count from 1 passes through them, but does not stay there.
 _FIRST_YEAR = 1500
 _LAST_YEAR = 2200
-# Those that `date_readings` takes for a spreadsheet's days.
-_FIRST_DAY_COUNT = 20_000
-_LAST_DAY_COUNT = 70_000
+_FIRST_STAMPED_DAY = 7305  # in 1990; smaller numbers of seconds are counts
+_NEARLY_ALL = 0.9
 _FEWEST_TELLING = 3  # distinct cells, for a pattern among them to be no accident
 _MILLISECONDS_AN_HOUR = 3_600_000
 _DECIMALS_OF_A_DAY = 3  # of a year: enough to tell one day from the next
 
 
 class _Notation(NamedTuple):
-    """`read` may give any day for a number that is no time: `write` then gives another number."""
+    """`read` may give any day for a number that is no time: `write` then gives another number.
+
+    `is_likely` says whether distinct numbers that can be read so are not rather something else.
+    """
 
     read: Callable[[Array], Array]
     write: Callable[[Array], Array]
+    is_likely: Callable[[Array], bool] = lambda numbers: True
 
 
 def notation_of(numbers: Array) -> str:
-    """The first notation in which all of a column's distinct numbers are times."""
-    if not len(numbers):
-        return COUNT
-    for notation in _NOTATIONS:
-        days = read_numbers(numbers, notation)
-        if not np.isnan(days).any() and _is_likely(notation, numbers, days):
+    """The first notation in which all of a column's distinct numbers are times.
+
+    Failing that, one in which nearly all are, so that a slip such as 202513 is an error, and does
+    not make a count of the whole column.
+    """
+    are_times = {notation: ~np.isnan(read_numbers(numbers, notation)) for notation in _NOTATIONS}
+    for notation, is_time in are_times.items():
+        if is_time.all() and _NOTATIONS[notation].is_likely(numbers):
+            return notation
+    for notation in ("yyyymm", "yyyymmdd"):
+        is_time = are_times[notation]
+        if is_time.mean() >= _NEARLY_ALL and np.ptp(numbers[is_time] // 100):
             return notation
     return COUNT
 
@@ -59,7 +69,7 @@ def read_numbers(numbers: Array, notation: str) -> Array:
     """Days since 1970, or the count itself; NaN for a number that is no time in this notation."""
     if notation == COUNT:
         return numbers
-    read, write = _NOTATIONS[notation]
+    read, write, _ = _NOTATIONS[notation]
     least, greatest = write(_new_years_day(np.array([_FIRST_YEAR, _LAST_YEAR])))
     within = np.clip(numbers, least, greatest)
     days = read(within)
@@ -84,6 +94,8 @@ def _tolerance(notation: str, numbers: Array) -> float:
     """How far rounding, or cutting off, may have moved a number."""
     if notation == DECIMAL_YEAR:
         return 1e-6
+    if notation in ("yyyy.q", "yyyy.mm"):
+        return 1e-4  # as in a column that was once of 32-bit floats
     if notation == "decimal month":
         return 0.0101 if decimals_of(numbers) == 2 else 0.00101
     if notation == "decimal quarter":
@@ -91,19 +103,22 @@ def _tolerance(notation: str, numbers: Array) -> float:
     return 0.0
 
 
-def _is_likely(notation: str, numbers: Array, days: Array) -> bool:
-    """Whether numbers that can be read so are not rather a count, or finer times."""
-    if notation == "yyyyq":
-        return len(np.unique(numbers // 10)) > 1 and len(numbers) >= _FEWEST_TELLING
-    if notation == "spreadsheet":
-        # Only months need it. Days and weeks are as regular when they are counted.
-        is_within = numbers.min() >= _FIRST_DAY_COUNT and numbers.max() < _LAST_DAY_COUNT
-        dates = whole_days(days)
-        are_monthly = np.ptp(day_of_month(dates)) == 0 or np.all(day_of_month(dates + 1) == 1)
-        return bool(is_within and are_monthly and len(numbers) >= _FEWEST_TELLING)
-    if notation in ("decimal quarter", "decimal month"):
-        return len(np.unique(days)) == len(np.unique(numbers.round(_DECIMALS_OF_A_DAY)))
-    return True
+def _span_years(numbers: Array) -> bool:
+    """20251, 20252 and 20253 may be a count, but not 20244, 20251 and 20252."""
+    return len(numbers) >= _FEWEST_TELLING and bool(np.ptp(numbers // 10))
+
+
+def _outrun_months(numbers: Array) -> bool:
+    return bool(np.mean(numbers % 100 > MONTHS_A_YEAR) > 1 - _NEARLY_ALL)
+
+
+def _are_monthly_day_counts(numbers: Array) -> bool:
+    """Only months need to be dates. Days and weeks are as regular when they are counted."""
+    if len(numbers) < _FEWEST_TELLING:
+        return False
+    days = numbers.astype(np.int64) - DAY_COUNT_OF_EPOCH
+    keep_day = np.ptp(day_of_month(days)) == 0 or np.all(day_of_month(days + 1) == 1)
+    return bool(keep_day) and bool(date_readings(numbers.min()) and date_readings(numbers.max()))
 
 
 def _new_years_day(years: Array) -> Array:
@@ -132,10 +147,35 @@ def _fractions_of_year(per_year: int) -> _Notation:
     def read(numbers: Array) -> Array:
         return first_day(np.rint((numbers - EPOCH_YEAR) * per_year).astype(np.int64) * length)
 
-    return _Notation(read, lambda days: EPOCH_YEAR + month_of(whole_days(days)) / MONTHS_A_YEAR)
+    def are_apart(numbers: Array) -> bool:
+        return len(np.unique(read(numbers))) == len(np.unique(numbers.round(_DECIMALS_OF_A_DAY)))
+
+    def write(days: Array) -> Array:
+        return EPOCH_YEAR + month_of(whole_days(days)) / MONTHS_A_YEAR
+
+    return _Notation(read, write, are_apart)
+
+
+def _after_point(whole: _Notation, base: int) -> _Notation:
+    """With a point before the month or the quarter, as in 1947.01 and 1947.4."""
+    return _Notation(
+        lambda numbers: whole.read(np.rint(numbers * base)),
+        lambda days: whole.write(days) / base,
+        lambda numbers: len(numbers) >= _FEWEST_TELLING and whole.is_likely(numbers * base),
+    )
+
+
+def _ticks_since_1970(per_day: int) -> _Notation:
+    """As programs stamp their logs."""
+    return _Notation(
+        lambda numbers: numbers / per_day,
+        lambda days: np.rint(days * per_day),
+        lambda numbers: bool(numbers.min() >= _FIRST_STAMPED_DAY * per_day),
+    )
 
 
 _YYYYMM = _parts_of_year(MONTHS_A_YEAR, base=100)
+_YYYYQ = _parts_of_year(4, base=10)._replace(is_likely=_span_years)
 
 
 def _read_yyyymmdd(numbers: Array) -> Array:
@@ -188,16 +228,21 @@ def _write_decimal_year(days: Array) -> Array:
 
 _NOTATIONS = {
     "year": _Notation(_new_years_day, year_of),
+    "yyyy.q": _after_point(_YYYYQ, base=10),
+    "yyyy.mm": _after_point(_YYYYMM, base=100),
     "decimal quarter": _fractions_of_year(4),
     "decimal month": _fractions_of_year(MONTHS_A_YEAR),
     DECIMAL_YEAR: _Notation(days_of_decimal_years, _write_decimal_year),
-    "yyyyq": _parts_of_year(4, base=10),
+    "yyyyq": _YYYYQ,
     "yyyymm": _YYYYMM,
-    "yyyyww": _Notation(_read_yyyyww, _write_yyyyww),
+    "yyyyww": _Notation(_read_yyyyww, _write_yyyyww, _outrun_months),
     "yyyymmdd": _Notation(_read_yyyymmdd, _write_yyyymmdd),
     "yyyymmddhh": _Notation(_read_yyyymmddhh, _write_yyyymmddhh),
     "spreadsheet": _Notation(
         lambda numbers: np.floor(numbers) - DAY_COUNT_OF_EPOCH,
         lambda days: days + DAY_COUNT_OF_EPOCH,
+        _are_monthly_day_counts,
     ),
+    "seconds": _ticks_since_1970(MILLISECONDS_A_DAY // 1000),
+    "milliseconds": _ticks_since_1970(MILLISECONDS_A_DAY),
 }

@@ -13,7 +13,7 @@ _CHANCE = 0.001
 _CHANCE_OF_WEEKEND = 0.1
 _MOST_BREAKS = 2
 _SHORTEST_NIGHT = 0.25  # of a day
-_FEW_SERIES = 0.25  # a day is closed though up to this share of the series keep other hours
+_FEWEST_TO_OUTVOTE = 3  # series that are closed on a day when a single other one is open
 
 
 def open_slots(ticks: Array, series: Array, per_day: int) -> Array | None:
@@ -59,8 +59,8 @@ def _are_opening_hours(is_open: Array, chances: Array) -> bool:
 
 
 def _kept_days(weekdays: Array, series: Array) -> Array:
-    """For each day of the week, whether more than a few of the series have a row on it."""
+    """For each day of the week, whether any series has a row on it, but for one odd series."""
     has_day = np.zeros((series.max() + 1, DAYS_A_WEEK), dtype=bool)
     has_day[series, weekdays] = True
     n_series = has_day.sum(axis=0)
-    return np.asarray(n_series > _FEW_SERIES * n_series.max())
+    return np.asarray(n_series > (1 if n_series.max() > _FEWEST_TO_OUTVOTE else 0))

@@ -18,10 +18,10 @@ from ._dates import ORDERS, DateOrder
 from ._days import days_of
 from ._numbered import COUNT, decimals_of, notation_of, read_numbers
 from ._times import Times, zone_at
-from ._written import DistinctCells, read_written
+from ._written import DistinctCells, read_fiscal_years, read_written
 
-# A number, or a count with a word before it: "12", "1982,25", "Week 12", "d_12".
-_NUMBER = re.compile(r"(?P<word>(?:[^\W\d]+ ?)?)(?P<digits>-?\d{1,18}(?:[.,]\d*)?)")
+# A number, or a count with a word before it: "12", "1982.25", "Week 12", "d_12".
+_NUMBER = re.compile(r"(?P<word>(?:[^\W\d]+ ?)?)(?P<digits>-?\d{1,18}(?:\.\d*)?(?:e-\d\d)?)")
 _WORDS_OF_COUNTS = re.compile(r"(?:t|d|p|w|m|day|week|wk|month|year|period|step|time)?[ _]?", re.I)
 
 
@@ -132,7 +132,7 @@ def _read_cells(series: pd.Series, name: str, order: DateOrder | None, like: Tim
     first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
     cells = DistinctCells(name, [texts[code] for code in filled], first_rows[filled])
     types = {type(distinct[code]) for code in filled}
-    times = _read_numbered(cells, types, like)
+    times = _read_numbered(cells, types, like) or read_fiscal_years(cells, like)
     if times is None:
         times = _in_own_type(read_written(cells, order, like), types)
 
@@ -166,21 +166,27 @@ def _read_numbered(cells: DistinctCells, types: set[type], like: Times | None) -
     word = words.pop()
     if words or not _WORDS_OF_COUNTS.fullmatch(word):
         return None
-    numbers = np.array([text.replace(",", ".") for text in digits], dtype=float)
+    numbers = np.array(digits, dtype=float)
     notation = COUNT if word else _notation(numbers, like)
     values = read_numbers(numbers, notation).astype(float)
     if np.isnan(values).any():
-        raise cells.unreadable(
-            np.isnan(values), f"is not a time like the earlier ones ({notation})"
-        )
+        raise cells.unreadable(np.isnan(values), f"is not a time like the rest ({notation})")
 
     if str in types:
         form = "text"
     else:
         form = "integer" if all(issubclass(found, int | np.integer) for found in types) else "float"
-    padded = [len(text) for text in digits if text.startswith("0") and text.isdigit()]
-    template = f"{word}{{:0{max(padded, default=1)}.{decimals_of(numbers)}f}}"
+    template = f"{word}{{:{_format_of(digits, numbers, notation)}}}"
     return Times(values, notation != COUNT, form=form, notation=notation, template=template)
+
+
+def _format_of(digits: list[str], numbers: Array, notation: str) -> str:
+    """The format that writes numbers as these are: 007, 1982.50, or 1982.5 beside 1982.75."""
+    decimals = decimals_of(numbers)
+    if notation != COUNT and len(set(map(len, digits))) > 1:
+        return f".{len(str(int(numbers.max()))) + decimals}g"
+    padded = [len(text) for text in digits if text.startswith("0") and text.isdigit()]
+    return f"0{max(padded, default=1)}.{decimals}f"
 
 
 def _notation(numbers: Array, like: Times | None) -> str:
@@ -188,5 +194,5 @@ def _notation(numbers: Array, like: Times | None) -> str:
         return notation_of(numbers)
     if like.notation == COUNT or not np.isnan(read_numbers(numbers, like.notation)).any():
         return like.notation
-    own = notation_of(numbers)
-    return like.notation if own == COUNT else own
+    own = notation_of(numbers)  # such as 20250131 after 202412; but 202513 is a slip
+    return like.notation if own in (COUNT, "yyyyww") else own

@@ -59,8 +59,10 @@ def write_dates(local_days: Array, template: str) -> list[str]:
 
 def _write_field(moment: datetime.datetime, name: str, style: str, by_week: bool) -> str:
     match name:
-        case "year":
+        case "year" | "next_year":
             year = moment.isocalendar().year if by_week else moment.year
+            if name == "next_year":
+                year += 1
             return f"{year % 100:02}" if style == "yy" else f"{year:04}"
         case "month" if style.isalpha():
             return _styled(MONTHS[moment.month - 1], style)

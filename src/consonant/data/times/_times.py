@@ -12,12 +12,18 @@ from ._dates import DateOrder
 
 
 class UnreadableTime(ValueError):
-    """A cell that is no time. `row` is its position, and `fault` says what is wrong with it."""
+    """A cell that is no time. `row` is its position, and `fault` says what is wrong with it.
 
-    def __init__(self, name: str, cell: object, row: int, fault: str) -> None:
+    It `is_stray` if the rest of its column are times.
+    """
+
+    def __init__(
+        self, name: str, cell: object, row: int, fault: str, is_stray: bool = False
+    ) -> None:
         super().__init__(f"in {name!r}, {str(cell)[:80]!r} {fault}")
         self.row = row
         self.fault = fault
+        self.is_stray = is_stray
 
 
 class AmbiguousDates(UnreadableTime):
@@ -102,16 +108,18 @@ class Times(Spelling):
         if first.is_dated != second.is_dated:
             raise ValueError("dates cannot be joined with a plain count of periods")
         values = np.concatenate([first.values, second.values])
-        if first.offsets is None and second.offsets is None:
+        if not len(values) or (first.offsets is None and second.offsets is None):
             return replace(first, values=values)
         offsets = [
             np.zeros(len(times)) if times.offsets is None else times.offsets
             for times in (first, second)
         ]
-        zone = first.zone
-        if first.form == second.form == "text":
-            zone = second.zone or zone  # an offset holds only until the clocks change
-        return replace(first, values=values, offsets=np.concatenate(offsets), zone=zone)
+        both = replace(first, values=values, offsets=np.concatenate(offsets))
+        is_second_later = np.nan_to_num(values, nan=-np.inf).argmax() >= len(first)
+        if first.form == second.form == "text" and is_second_later:
+            # An offset from UTC holds only until the clocks change.
+            return replace(both, template=second.template, zone=second.zone)
+        return both
 
 
 def zone_at(offset: float) -> str:

@@ -20,8 +20,10 @@ from ._dates import (
 )
 from ._days import (
     DAYS_A_WEEK,
+    EPOCH_YEAR,
     LONGEST_MONTH,
     MONTHS_A_YEAR,
+    day_of_month,
     days_of,
     filled_share,
     first_day,
@@ -37,6 +39,10 @@ _ISO_LINES = re.compile(
     r"(?:[1-9]\d{3}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?Z?)?\n)*+", re.ASCII
 )
 _NAME_AND_NUMBER = re.compile(r"([a-z]{3,9})\.?[-/ ]?(\d\d?)|(\d\d?)-([a-z]{3,9})", re.ASCII)
+_FISCAL_YEAR = re.compile(
+    r"(?P<word>(?:FY ?)?)(?P<year>[12]\d{3})(?P<dash>[-/–])(?P<next>\d{4}|\d\d)", re.ASCII
+)
+_SHORTEST_MONTH = 28
 _CENTURY = 100
 _SAMPLE = 40  # cells from which the spelling is learnt
 _DAYS_A_LEAP_YEAR = 366
@@ -53,7 +59,8 @@ class DistinctCells(NamedTuple):
     def unreadable(self, marked: Array, fault: str) -> UnreadableTime:
         """The error for the first of the marked cells."""
         first = int(marked.argmax())
-        return UnreadableTime(self.name, self.texts[first], int(self.rows[first]), fault)
+        row = int(self.rows[first])
+        return UnreadableTime(self.name, self.texts[first], row, fault, is_stray=not marked.all())
 
 
 class _Readings(NamedTuple):
@@ -88,6 +95,24 @@ def read_written(cells: DistinctCells, order: DateOrder | None, like: Times | No
     )
 
 
+def read_fiscal_years(cells: DistinctCells, like: Times | None) -> Times | None:
+    """None unless every cell is two years running, such as 2024-25. Each stands for the first."""
+    years = []
+    for text in cells.texts:
+        found = _FISCAL_YEAR.fullmatch(text)
+        if not found or not str(int(found["year"]) + 1).endswith(found["next"]):
+            return None
+        years.append(int(found["year"]))
+    assert found is not None
+    could_be_month = len(years) == 1 and int(found["next"]) <= MONTHS_A_YEAR  # 2011-12
+    if could_be_month and (like is None or "next_year" not in like.template):
+        return None
+    style = "yy" if len(found["next"]) == 2 else "04"
+    template = f"{found['word']}{{year:04}}{found['dash']}{{next_year:{style}}}"
+    days = first_day((np.array(years) - EPOCH_YEAR) * MONTHS_A_YEAR)
+    return Times(days.astype(float), is_dated=True, form="text", template=template)
+
+
 def lack_years(cells: Iterable[object]) -> bool:
     """Whether distinct cells such as Jan-25 are days of some year, and not months of 2025.
 
@@ -113,6 +138,8 @@ def lack_years(cells: Iterable[object]) -> bool:
     days = first_day(_FIRST_MONTH_OF_A_LEAP_YEAR + months) + numbers - 1
     if numbers.max() > LONGEST_MONTH or np.any(month_of(days) % MONTHS_A_YEAR != months):
         return False
+    if np.ptp(months) == 0 and len(days) >= _SHORTEST_MONTH:  # one whole month
+        return True
     # The days may run over New Year, so the widest gap on the year's circle is left out.
     days = np.sort(days)
     gaps = np.sort(np.diff(days, append=days[0] + _DAYS_A_LEAP_YEAR))[:-1]
@@ -183,10 +210,14 @@ def _regular_order(readings: _Readings) -> DateOrder | None:
     days = {order: whole_days(readings.by_order[order] + readings.offsets) for order in ORDERS}
     shares = {order: filled_share(days[order]) for order in ORDERS}
     worse, better = sorted(ORDERS, key=shares.__getitem__)
-    if shares[better] >= max(2 * shares[worse], 1 / 2):
-        return better
-    # 01/01 to 01/12 are far more often the months of a year than just twelve days of January.
+    is_far_better = shares[better] >= max(2 * shares[worse], 1 / 2)
+    if all(np.ptp(month_of(days[order])) for order in ORDERS):
+        return better if is_far_better else None
+    # The months of one year are also some days of one month. They are taken for months only if
+    # each is the 1st, and they are all twelve or make far less sense as days.
     for order in ORDERS:
-        if len(np.unique(days[order])) == len(np.unique(month_of(days[order]))) == MONTHS_A_YEAR:
-            return order if shares[order] == 1 else None
+        are_first_days = np.all(day_of_month(days[order]) == 1)
+        is_whole_year = len(np.unique(days[order])) == MONTHS_A_YEAR
+        if are_first_days and (is_whole_year or (is_far_better and order == better)):
+            return order
     return None
