@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
 from .. import __version__
 from .._common.tasks import Task
 from ..tables import Notes
+from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
 from ._options import Event, Names, Output, Reading, Source, Training
 from ._warnings import noting_warnings
@@ -28,6 +29,7 @@ app.register_install_completion_command()
 _READING = Reading()
 _TRAINING = Training()
 _OUTPUT = Output()
+_FORECASTING = Forecasting()
 
 
 @app.command
@@ -146,12 +148,56 @@ def evaluate(
     return notes
 
 
+@app.command
+def forecast(
+    data: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    /,
+    *,
+    model: Path | None = None,
+    save: Path | None = None,
+    forecasting: Forecasting = _FORECASTING,
+    side: Annotated[Literal["upper", "lower"] | None, Parameter(group="Answers")] = None,
+    plot: Annotated[Path | None, Parameter(group="Answers")] = None,
+    event: Event = None,
+    output: Output = _OUTPUT,
+    reading: Reading = _READING,
+) -> Notes:
+    """Forecast the coming periods of one series or many, with intervals and a backtest.
+
+    Examples:
+
+    - `consonant forecast sales.csv --target units --series shop --horizon 12 --plot sales.png`
+    - `consonant forecast january.csv --model sales.model --save sales.model`
+
+    Parameters
+    ----------
+    data
+        A CSV, TSV, Excel, Parquet, Orange or ARFF file, or "-" for standard input, with a row for
+        each series and period. With --model, only the new rows.
+    model
+        A file from --save, to go on from.
+    save
+        Write the forecaster to this file, which may be that of --model.
+    side
+        Give a bound on one side only, as for the stock to hold.
+    plot
+        Draw the history and the forecasts in a .png, .svg or .pdf file.
+    """
+    with naming_unwritten(output.out, output.report, plot, save), noting_warnings() as notes:
+        from .commands._forecast import Files, forecast_table
+
+        files = Files(data, model, save, plot)
+        forecast_table(files, forecasting, event, side, output, reading, notes)
+    return notes
+
+
 @app.command(name="next")
 def next_value(
     data: Source,
     /,
     *,
     column: str,
+    time: str | None = None,
     task: Task | None = None,
     plot: Path | None = None,
     event: Event = None,
@@ -159,6 +205,8 @@ def next_value(
     reading: Reading = _READING,
 ) -> Notes:
     """Say how plausible each next value of a column is, from its past values alone.
+
+    A number that trends, is seasonal or wanders along the table's dates gets a one-step forecast.
 
     Example: `consonant next readings.csv --column glucose --event "> 7" --plot glucose.png`
 
@@ -168,13 +216,15 @@ def next_value(
         A CSV, TSV, Excel, Parquet, Orange or ARFF file, or "-" for standard input.
     column
         The column of past values.
+    time
+        The column that puts them in order; by default, any column of dates along which they move.
     task
         Whether they are labels or numbers; inferred by default.
     plot
-        Draw the contour in a .png, .svg or .pdf file.
+        Draw the contour, or the forecast, in a .png, .svg or .pdf file.
     """
     with naming_unwritten(output.out, output.report, plot), noting_warnings() as notes:
         from .commands._next import next_of_column
 
-        next_of_column(data, column, task, plot, event, output, reading, notes)
+        next_of_column(data, column, time, task, plot, event, output, reading, notes)
     return notes

@@ -30,6 +30,8 @@ def checked_writer(
         _check_report(output.report)
     if plot is not None and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise ValueError(f"--plot must end in .png, .svg or .pdf, not {plot.name!r}")
+    if plot is not None:
+        require("matplotlib", "plot")
     return write
 
 
@@ -53,6 +55,19 @@ def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -
 def write_page(path: Path, html: str) -> None:
     with written_whole(path) as draft:
         draft.write_text(html, encoding="utf-8")
+
+
+def write_plot(path: Path, subject: object, outcome: str | None = None, **options: object) -> None:
+    from ..plot import picture
+
+    file_format = path.suffix.lower().removeprefix(".")
+    with written_whole(path) as draft:
+        draft.write_bytes(picture(subject, file_format, outcome, **options))
+
+
+def refuse_table_name(model: Path) -> None:
+    if model.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet"):
+        raise ValueError(f"a model is not a table: name it something like {model.stem}.model")
 
 
 def _is_same_file(path: Path, other: Path) -> bool:

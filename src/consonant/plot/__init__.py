@@ -7,6 +7,7 @@ from ._checks import evaluation, martingale, region_sizes
 from ._contours import label_contour, numeric_contour
 from ._credal import distribution_bounds, triangle
 from ._dispatch import draw, picture
+from ._forecasts import fan_chart
 from ._hulls import hull
 from ._regions import numeric_region
 
@@ -14,6 +15,7 @@ __all__ = [
     "distribution_bounds",
     "draw",
     "evaluation",
+    "fan_chart",
     "hull",
     "label_contour",
     "martingale",

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..evaluation import Evaluation, Martingale
+from ..forecasting import Forecaster
 from ..imprecise import (
     Contour,
     CredalHull,
@@ -21,6 +22,7 @@ from ..imprecise import (
 from ._checks import evaluation, martingale, region_sizes
 from ._contours import label_contour, numeric_contour
 from ._credal import distribution_bounds, triangle
+from ._forecasts import fan_chart, fan_charts
 from ._hulls import hull
 from ._regions import numeric_region
 from ._style import plain, require_matplotlib
@@ -44,8 +46,8 @@ def draw(subject: object, ax: Axes | None = None, **options: object) -> Axes:
     Parameters
     ----------
     subject : object
-        A contour, a numeric region, a credal set, a hull, an evaluation, a martingale, or an array
-        of region sizes.
+        A contour, a numeric region, a credal set, a hull, an evaluation, a martingale, a
+        forecaster, or an array of region sizes.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, on a new figure.
     **options
@@ -74,6 +76,7 @@ draw.register(NumericCredalSet, distribution_bounds)
 draw.register(CredalHull, hull)
 draw.register(Evaluation, evaluation)
 draw.register(Martingale, martingale)
+draw.register(Forecaster, fan_chart)
 draw.register(np.ndarray, region_sizes)
 
 
@@ -107,7 +110,10 @@ def picture(subject: object, form: str, outcome: str | None = None, **options: o
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=_PICTURE_INCHES, layout="constrained")
-    ax = draw(subject, figure.add_subplot(), **options)
+    if isinstance(subject, Forecaster):  # which may need a panel for each series
+        ax = fan_charts(subject, figure, **options)  # type: ignore[arg-type]
+    else:
+        ax = draw(subject, figure.add_subplot(), **options)
     if outcome is not None and isinstance(subject, Contour):
         ax.set_xlabel(plain(outcome))
     file = io.BytesIO()

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .. import __version__
 from .._common.arrays import Array
+from .._common.messages import require
 from ..evaluation import Evaluation
 from ..imprecise import Contour, LabelSpace, OutcomeSpace, percent
 from ..plot import picture
@@ -58,12 +60,12 @@ def coverage_of(evaluation: Evaluation, levels: list[float], is_held_out: bool) 
     by_category = None
     if isinstance(evaluation.outcome_space, LabelSpace) or "category" in evaluation.rows:
         by_category = _coverage_grid(asked.coverage_by())
-    curve = _embedded(picture(evaluation, "svg"))
+    curve = embedded(picture(evaluation, "svg"))
     return Coverage(is_held_out, curve, _coverage_grid(asked.to_frame()), by_category)
 
 
 def contour_figure(caption: str, contour: Contour, target: str, alpha: float) -> Figure:
-    return Figure(caption, _embedded(picture(contour, "svg", target, alpha=alpha)))
+    return Figure(caption, embedded(picture(contour, "svg", target, alpha=alpha)))
 
 
 def telling_rows(sizes: Array) -> dict[int, str]:
@@ -79,7 +81,7 @@ def telling_rows(sizes: Array) -> dict[int, str]:
 
 
 def sizes_image(sizes: Array, space: OutcomeSpace) -> str:
-    return _embedded(picture(sizes, "svg", labels=isinstance(space, LabelSpace)))
+    return embedded(picture(sizes, "svg", labels=isinstance(space, LabelSpace)))
 
 
 def _coverage_grid(measures: pd.DataFrame) -> Grid:
@@ -100,6 +102,20 @@ def _coverage_grid(measures: pd.DataFrame) -> Grid:
     return Grid(header, rows)
 
 
-def _embedded(svg: bytes) -> str:
+def embedded(svg: bytes) -> str:
     """As the source of an image, in which a browser runs no script."""
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
+def rendered(template: str, **context: object) -> str:
+    """A template of this package, filled in. The users' text in it is escaped."""
+    jinja2 = require("jinja2", "plot")
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    html: str = environment.get_template(template).render(**context, version=__version__)
+    return html

@@ -8,8 +8,15 @@ from ._read import read_table as read_table
 from ._table import Table as Table
 from .cells._numbers import number_readings as number_readings
 from .cells._text import tidy as tidy
+from .columns._series_names import separating_columns as separating_columns
+from .columns._series_names import series_names as series_names
 from .columns._spellings import Category as Category
 from .columns._spellings import Spellings as Spellings
+from .columns._times import DatesInDoubt as DatesInDoubt
+from .columns._times import date_columns as date_columns
+from .columns._times import is_named_as_time as is_named_as_time
+from .columns._times import read_time_column as read_time_column
+from .columns._times import time_column as time_column
 from .formats._parquet_folder import ParquetPart as ParquetPart
 from .formats._parquet_folder import parquet_parts as parquet_parts
 from .layout._expected import Expected as Expected
@@ -24,6 +31,11 @@ from .schema._lacking import check_none_lacking as check_none_lacking
 from .schema._lacking import lacking_columns as lacking_columns
 from .schema._reader import Reader as Reader
 from .schema._schema import Schema as Schema
+from .schema._series import Earlier as Earlier
+from .schema._series import SeriesTable as SeriesTable
+from .schema._series import continued_options as continued_options
+from .schema._series import series_of as series_of
+from .schema._series import values_of as values_of
 from .writers._choice import Writer as Writer
 from .writers._choice import write_parquet as write_parquet
 from .writers._choice import writer_for as writer_for

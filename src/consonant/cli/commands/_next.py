@@ -7,15 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from ..._common.arrays import Array
-from ..._common.files import written_whole
-from ..._common.messages import require
 from ..._common.tasks import Task
 from ...imprecise import Contour, answer_columns
-from ...tables import Notes, Piece, read_column
+from ...tables import Notes, Piece, read_table, values_of
 from .._event_text import event_of
 from .._levels import levels_of
 from .._options import Output, Reading
-from .._outputs import checked_writer, write_page
+from .._outputs import checked_writer, write_page, write_plot
 from .._terminal import on_terminal, print_bars
 from .._warnings import noting_warnings
 
@@ -23,6 +21,7 @@ from .._warnings import noting_warnings
 def next_of_column(
     path: Path,
     column: str,
+    time: str | None,
     task: Task | None,
     plot: Path | None,
     event_text: str | None,
@@ -32,15 +31,30 @@ def next_of_column(
 ) -> None:
     levels = levels_of(output, notes)
     write = checked_writer(output, [path], notes, plot)
-    schema, y = read_column(path, column, task, reading, notes)
+    table = read_table(path, [column], reading, notes)
+    schema, y, table = values_of(table, column, task, reading)
     name = schema.target_name or column
     event = event_of(event_text, schema.labels, schema, reading)
+
+    if schema.labels is None:
+        from .._forecast_answers import Request, give_forecasts
+        from ._next_in_time import forecast_next, moving_timeline
+
+        if timeline := moving_timeline(table, y, name, time, reading):
+            forecaster = forecast_next(timeline, name, levels, notes)
+            request = Request(levels, event, event_text, None, write, plot, output.report)
+            give_forecasts(forecaster, request, notes, shows_periods=False)
+            return
+        if time is not None:
+            notes.add(f"{name!r} shows no sign of moving with {time!r}, so its order is not used")
+    elif time is not None:
+        raise ValueError(f"--time is for numbers, and {name!r} is read as labels: see --task")
 
     contour, prediction = _next_number(y) if schema.labels is None else _next_label(y)
     regions = {level: contour.region(level) for level in levels}
     answers = Piece.of_answers(answer_columns(contour, prediction, regions, event))
     if plot is not None:
-        _write_plot(plot, contour, name, levels[0])
+        write_plot(plot, contour, name, alpha=levels[0])
     if on_terminal(output.out):
         print_bars(contour, y)
     write([answers])
@@ -68,12 +82,3 @@ def _next_label(y: Array) -> tuple[Contour, Array]:
 
     labels, counts = np.unique(y, return_counts=True)
     return transduce(y, InverseFrequency()), labels[[counts.argmax()]]
-
-
-def _write_plot(path: Path, contour: Contour, name: str, alpha: float) -> None:
-    require("matplotlib", "plot")
-    from ...plot import picture
-
-    file_format = path.suffix.lower().removeprefix(".")
-    with written_whole(path) as draft:
-        draft.write_bytes(picture(contour, file_format, name, alpha=alpha))

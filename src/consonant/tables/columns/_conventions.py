@@ -84,11 +84,11 @@ class Conventions:
 
         differs_from_training = self._inherited.get(kind) not in (None, convention)
         if kind == "date" and len(fitting) == 1 and differs_from_training:
-            _note_convention(cells, cells.where, convention, "unlike the training table")
+            note_convention(cells, cells.where, convention, "unlike the training table")
         is_unproved = column in self._by_column and column not in self._settled
         is_expected = convention in ("point", _chosen(cells.options, kind))
         if not is_expected and (is_unproved or _makes_surprising_thousands(cells, convention)):
-            _note_convention(cells, cells.where, convention)
+            note_convention(cells, cells.where, convention)
         return convention
 
     def _settle(self, cells: Cells, kind: str) -> str:
@@ -127,7 +127,7 @@ class Conventions:
             raise ValueError(f"{cited} could be read in two ways: give {options}")
         is_as_programs_write = has_point and convention == "point" and delimiter == ","
         if not is_as_programs_write:
-            _note_convention(cells, cited, convention, reason)
+            note_convention(cells, cited, convention, reason)
         return convention
 
     def _from_elsewhere(
@@ -168,7 +168,7 @@ def _makes_surprising_thousands(cells: Cells, convention: str) -> bool:
     return bool(cells.in_doubt("number").any())
 
 
-def _note_convention(cells: Cells, subject: str, convention: str, reason: str = "") -> None:
+def note_convention(cells: Cells, subject: str, convention: str, reason: str = "") -> None:
     text = f"{subject} is read {_IN_WORDS[convention]}"
     if reason:
         text += f", {reason}"

@@ -1,0 +1,158 @@
+"""`consonant next` on a number that moves along its table's dates."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..._common.arrays import Array
+from ...data import Calendar, Times, read_times
+from ...dated import is_birth_date
+from ...forecasting import Forecaster
+from ...tables import (
+    DatesInDoubt,
+    Notes,
+    ReadOptions,
+    Table,
+    date_columns,
+    read_time_column,
+    separating_columns,
+    series_names,
+    tidy,
+)
+from ._movement import moves_with_time
+
+_FEWEST_PERIODS = 12  # for a series of its own, or for one row to stand for each
+_LEAST_FILLED = 0.5  # of a calendar; sparser rows are taken one after another
+_MOST_STEPS = 5000  # the forecaster has long forgotten any before those
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The rows that have both a value and a time."""
+
+    time: str
+    times: Times
+    y: Array
+    names: dict[str, Array]  # the columns that tell several series apart, if there are several
+    series: Array
+    calendar: Calendar
+
+    @property
+    def periods(self) -> Array:
+        return self.calendar.positions(self.times)
+
+    def moves(self) -> bool:
+        return moves_with_time(self.y, self.periods, self.calendar.season, self.series)
+
+
+def moving_timeline(
+    table: Table, y: Array, target: str, time: str | None, options: ReadOptions
+) -> Timeline | None:
+    """The dates along which the values move, if there are any. Only then is their reading noted."""
+    for name in [time] if time is not None else _candidates(table, target, options):
+        trial = table.with_notes(Notes())
+        try:
+            times = read_time_column(trial, name, options, skips_strays=time is None)
+        except DatesInDoubt:
+            readings = _both_readings(trial, name, options)
+            if time or any(_if_moving(trial, y, target, name, each) for each in readings):
+                raise
+            continue
+        except ValueError:
+            if time is not None:
+                raise
+            continue
+        # Years that repeat are more often a trait of the rows, such as a car's, than their order.
+        is_trait = times.notation == "year" and len(np.unique(times.values)) < len(times)
+        if is_trait and time is None:
+            continue
+        if timeline := _if_moving(trial, y, target, name, times):
+            table.notes.include(trial.notes)
+            table.notes.count(
+                f"rows left out because they have no {name!r}", len(y) - len(timeline.y)
+            )
+            return timeline
+    return None
+
+
+def forecast_next(timeline: Timeline, target: str, levels: list[float], notes: Notes) -> Forecaster:
+    """A forecaster of the next period; or where the dates keep to none, of the next row."""
+    periods = timeline.periods
+    # Rows of one time come in a random order, so that the file's own cannot matter.
+    by_value = np.lexsort((timeline.y, timeline.times.values, timeline.series))
+    shuffled = np.random.default_rng(0).permutation(by_value)
+    cells = pd.MultiIndex.from_arrays([timeline.series[shuffled], periods[shuffled]])
+    one_a_period = shuffled[~cells.duplicated()]
+    n_periods = len(np.unique(periods))
+    is_regular = n_periods >= _LEAST_FILLED * (np.ptp(periods) + 1)
+    has_repeats = len(one_a_period) < len(periods)
+
+    forecaster = Forecaster(1, alpha=levels)
+    time = timeline.time
+    if is_regular and (not has_repeats or n_periods >= _FEWEST_PERIODS):
+        rows = one_a_period[periods[one_a_period] > periods.max() - _MOST_STEPS]
+        times: Times | Array = timeline.times.take(rows)
+        if has_repeats:  # each row stands for its period, whatever its hour
+            times = read_times(timeline.calendar.labels(periods[rows]), time, like=timeline.times)
+        (following,) = timeline.calendar.labels(periods.max(keepdims=True) + 1).astype(str)
+        what = following
+        if has_repeats:
+            what = f"a row of the period {following}, from one row of each past period"
+    else:
+        rows = shuffled[np.argsort(timeline.times.values[shuffled], kind="stable")]
+        by_series = pd.Series(rows).groupby(timeline.series[rows])
+        rows = by_series.tail(_MOST_STEPS).to_numpy()
+        times = pd.Series(rows).groupby(timeline.series[rows]).cumcount().to_numpy() + 1
+        what = "the next row in that order"
+    if timeline.names:
+        what = f"each {' and '.join(map(repr, timeline.names))}"
+    notes.add(
+        f"{target!r} moves with {time!r}, so its past values are not exchangeable: this is the"
+        f" one-step forecast for {what} (`consonant forecast` looks further ahead)"
+    )
+    names = {name: column[rows] for name, column in timeline.names.items()}
+    columns = {**names, time: times, target: timeline.y[rows]}
+    return forecaster.fit(columns, time=time, target=target, series=list(names))
+
+
+def _candidates(table: Table, target: str, options: ReadOptions) -> list[str]:
+    return [
+        name
+        for name in date_columns(table, options)
+        if not is_birth_date(name) and table.position(name) != table.position(target)
+    ]
+
+
+def _both_readings(table: Table, name: str, options: ReadOptions) -> Iterator[Times]:
+    yield read_time_column(table, name, replace(options, dates="dmy"), skips_strays=True)
+    yield read_time_column(table, name, replace(options, dates="mdy"), skips_strays=True)
+
+
+def _if_moving(table: Table, y: Array, target: str, name: str, times: Times) -> Timeline | None:
+    is_dated = ~np.isnan(times.values)
+    if not is_dated.any():
+        return None
+    table = table.where(is_dated)
+    times = times.take(is_dated)
+    names = _names_of_series(table, times, [name, target])
+    series = np.zeros(len(table), dtype=int)
+    if names:
+        series = pd.MultiIndex.from_arrays(list(names.values())).factorize(sort=True)[0]
+    calendar = Calendar.of(times, series)
+    timeline = Timeline(tidy(table.title(name)), times, y[is_dated], names, series, calendar)
+    return timeline if timeline.moves() else None
+
+
+def _names_of_series(table: Table, times: Times, others: list[str]) -> dict[str, Array]:
+    """Empty, unless the times repeat because the table has several long series."""
+    if len(np.unique(times.values)) == len(times):
+        return {}
+    columns = separating_columns(table, [times.values], others)
+    names = {tidy(name): series_names(table, name) for name in columns}
+    if names and pd.DataFrame(names).value_counts().median() >= _FEWEST_PERIODS:
+        return names
+    return {}
