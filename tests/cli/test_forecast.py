@@ -187,6 +187,7 @@ def test_a_predictor_is_no_forecaster(run):
         ),
         (f"{FORECAST} --time shop", ["different columns"]),
         (f"{FORECAST} --time day", ["no column 'day'"]),
+        (f"{FORECAST} --confidence 100", ["--confidence"]),
         (f"{FORECAST} --season 0", ["--season"]),
         (f"{FORECAST} --max 10", ["row 2", "above --max 10"]),
         (f"{FORECAST} --min 5 --max 5", ["--min must be below --max"]),

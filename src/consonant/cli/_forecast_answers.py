@@ -36,6 +36,8 @@ def give_forecasts(
     forecaster: Forecaster, request: Request, notes: Notes, shows_periods: bool = True
 ) -> None:
     """Without `shows_periods`, the time and the horizon get no columns."""
+    if 0 in request.levels:
+        raise ValueError("no forecast covers 100%: give a higher --alpha or a lower --confidence")
     frame = forecaster.predict_frame(request.levels, request.event, request.side)
     answers = _as_piece(frame, forecaster, shows_periods)
     notes.add(forecaster.guarantee.at(request.levels[0]))
@@ -92,11 +94,7 @@ def _without_decimals(column: pd.Series) -> pd.Series:
 
 def _note_backtest(forecaster: Forecaster, request: Request, notes: Notes) -> None:
     for level in request.levels:
-        try:
-            backtest = forecaster.backtest(level, request.side)
-        except ValueError:
-            notes.add(f"warning: no finite interval covers {percent(level)}%; ask for less")
-            continue
+        backtest = forecaster.backtest(level, request.side)
         backtest = backtest[backtest["forecasts"] > 0]
         if backtest.empty:
             notes.add("backtest: the series are too short for any past forecast to be checked")
