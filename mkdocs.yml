@@ -45,6 +45,8 @@ nav:
       - Intervals around my LightGBM model: guides/intervals.md
       - Label sets around my classifier: guides/label-sets.md
       - A spreadsheet: guides/spreadsheet.md
+      - Forecasting: guides/forecasting.md
+      - Later rows: guides/later-rows.md
       - Categories and groups: guides/groups.md
       - Checking and tuning: guides/checking.md
   - Topics:
@@ -64,6 +66,7 @@ nav:
       - Internals: internals.md
   - API reference:
       - Predictors: api/predictors.md
+      - Forecasting: api/forecasting.md
       - Contours and regions: api/contours.md
       - Credal sets: api/credal-sets.md
       - Scores: api/scores.md

@@ -124,7 +124,14 @@ def coverage():
     return figure
 
 
+def forecast():
+    page = run_examples("guides/forecasting.md")
+    figure, ax = pyplot.subplots(figsize=(8, 3.4))
+    page.forecaster.plot(ax, series="Harbour")
+    return figure
+
+
 if __name__ == "__main__":
     pyplot.rcParams.update(STYLE)
-    for draw in (how_it_works, widths, rare_label, coverage):
+    for draw in (how_it_works, widths, rare_label, coverage, forecast):
         draw().savefig(HERE / f"{draw.__name__.replace('_', '-')}.png", dpi=100)
