@@ -137,8 +137,8 @@ def test_a_log_is_added_up_with_zeros(run, rng):
     assert run(f"{ONE} --repeats sum --gaps zero").answers.equals(expected)
 
     result = run(f"{ONE} --repeats sum --frequency monthly")
-    assert result.table["at"].tolist() == ["2025-08-01 00:00:00", "2025-09-01 00:00:00"]
-    assert "before their period ends" in result.err
+    assert result.table["at"].tolist() == ["2025-07-01 00:00:00", "2025-08-01 00:00:00"]
+    assert "would be short: 2025-07-01" in result.err
 
 
 def test_a_saved_forecaster_goes_on_as_one_run_would(run, sales):

@@ -74,19 +74,24 @@ def test_the_next_year_is_covered_by_intervals_that_say_something(n_months):
 def test_the_backtest_is_what_shorter_histories_would_have_said():
     y = sales(1, 30).units.to_numpy()
     backtest = of_values(y, 2, season=4).backtest(0.5)
-    earlier = [of_values(y[:n], 2, season=4) for n in range(4, 30)]
+    earlier = [of_values(y[:n], 2, season=4) for n in range(12, 30)]  # after the warm-up
     for h in (1, 2):
-        said = pd.concat([each.predict_frame(0.5).iloc[[h - 1]] for each in earlier])[: 27 - h]
-        outcomes = y[3 + h :]
+        said = pd.concat([each.predict_frame(0.5).iloc[[h - 1]] for each in earlier])[: 19 - h]
+        outcomes = y[11 + h :]
         line = backtest.iloc[h - 1]
         assert line.forecasts == len(outcomes)
         covered = (said.low_50 <= outcomes) & (outcomes <= said.high_50)
         assert line.coverage == pytest.approx(covered.mean())
         assert line.mean_width == pytest.approx(np.mean(said.high_50 - said.low_50))
         assert line.mean_abs_error == pytest.approx(np.mean(abs(said.prediction - outcomes)))
-        assert line.naive_abs_error == pytest.approx(np.mean(abs(outcomes - y[h - 1 : -4])))
+        assert line.naive_abs_error == pytest.approx(np.mean(abs(outcomes - y[7 + h : -4])))
     sides = [of_values(y, 2, season=4).backtest(0.25, side).coverage for side in ("lower", "upper")]
     np.testing.assert_allclose(sum(sides) - 1, backtest.coverage)
+
+
+def test_a_short_series_is_backtested_on_the_later_half_of_its_forecasts():
+    backtest = fitted(sales(1, 20), 19).backtest().set_index("horizon")
+    assert backtest.forecasts[[1, 12, 19]].tolist() == [10, 4, 0]
 
 
 @few_rows
@@ -263,3 +268,29 @@ def test_a_series_past_the_limit_is_refused_at_once():
     table = {"t": [1, 2, 3, 10**7], "y": [1, 2, 3, 4]}
     with pytest.raises(ValueError, match=r"10,000,000 periods.*over the limit"):
         cn.Forecaster(1, gaps="zero").fit(table, time="t", target="y")
+
+
+def test_a_series_on_other_dates_does_not_fail_the_table():
+    table = sales(2)
+    weeks = pd.date_range("2018-01-01", "2022-02-28", freq="W-MON")
+    weekly = pd.DataFrame({"shop": "weekly", "month": weeks, "units": 7.0})
+    forecaster = fitted(pd.concat([table, weekly]))
+    assert_frame_equal(forecaster.predict_frame().head(8), fitted(table).predict_frame())
+    assert forecaster.predict_frame().prediction[8:].tolist() == [7] * 4
+    assert "168 rows of the series 'weekly' are left out" in notes(forecaster)
+    with pytest.raises(ValueError, match="more than one row"):
+        fitted(pd.concat([table, weekly, weekly.tail(1)]))
+
+
+def test_a_month_that_a_log_covers_in_part_is_forecast_and_not_learnt_from():
+    days = pd.date_range("2020-01-20", "2023-04-30")
+    log = pd.DataFrame({"shop": "a", "month": days, "units": 1.0})
+    options = {"frequency": "monthly", "repeats": "sum"}
+    is_known = log.month <= "2023-04-10"
+    new_shop = log[is_known].tail(2).assign(shop="b")
+    forecaster = fitted(pd.concat([log[is_known], new_shop]), gaps="zero", **options)
+    assert forecaster.history().units.min() == 28
+    assert forecaster.predict_frame().month[0] == pd.Timestamp("2023-04-01")
+    assert "would be short: 2020-01-01 and 2023-04-01" in notes(forecaster)
+    finished = fitted(log[is_known], **options).update(log[~is_known])
+    assert finished.history().units.iloc[-1] == 30

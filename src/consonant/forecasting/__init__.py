@@ -5,8 +5,9 @@ from ._checks import LONGEST_HORIZON
 from ._fan import Fan, Side
 from ._forecaster import Forecaster
 from ._guarantee import ForecastGuarantee
-from ._history import RepeatedTimes, Rows
+from ._placing import RepeatedTimes
 from ._replay import Replay
+from ._rows import Rows
 from ._tracker import ForecastTracker
 from .tracking._breaks import Breaks
 from .tracking._centre import Centre

@@ -1,4 +1,4 @@
-"""How the forecasts from every past origin fared, added up over series."""
+"""How the forecasts from past origins fared, added up over series."""
 
 from __future__ import annotations
 
@@ -10,10 +10,24 @@ import pandas as pd
 
 from .._common.arrays import Array
 from ._fan import Side, levels_on
-from .tracking._memory import Pending
+from .tracking._memory import Pending, steps_ahead
 from .tracking._tracking import Verdict
 
 _SIDES_JUDGED = {None: [0, 1], "lower": [0], "upper": [1]}
+# The forecasts made while a series is this young are worse and vaguer than the next will be.
+_SEASONS_OF_WARM_UP = 2
+_SHORTEST_WARM_UP = 12
+
+
+def first_counted_steps(lengths: Array, horizon: int, season: int) -> Array:
+    """(horizons, series): the first step whose outcome counts in the backtest.
+
+    The warm-up is left out, but never over half of a horizon's forecasts.
+    """
+    steps = steps_ahead(horizon)
+    warm_up = max(_SEASONS_OF_WARM_UP * season, _SHORTEST_WARM_UP)
+    first_origins = np.minimum(warm_up - 1, (lengths - steps) // 2)
+    return np.asarray(first_origins + steps)
 
 
 @dataclass
@@ -34,13 +48,14 @@ class Backtest:
             levels, np.zeros(horizon, dtype=int), misses, np.zeros(by_level), np.zeros((2, horizon))
         )
 
-    def add(self, verdict: Verdict, errors: Array) -> None:
+    def add(self, verdict: Verdict, errors: Array, where: Array) -> None:
         """`errors` are ours and the naive forecast's, each as (horizons, series)."""
+        is_counted = verdict.is_judged & where
         low, high = verdict.ends
-        self.n_forecasts += verdict.is_judged.sum(axis=-1)
-        self.misses += verdict.misses.sum(axis=-1)
-        self.widths += (high - low).sum(axis=-1, where=verdict.is_judged)
-        self.errors += np.abs(errors).sum(axis=-1, where=verdict.is_judged)
+        self.n_forecasts += is_counted.sum(axis=-1)
+        self.misses += (verdict.misses & is_counted).sum(axis=-1)
+        self.widths += (high - low).sum(axis=-1, where=is_counted)
+        self.errors += np.abs(errors).sum(axis=-1, where=is_counted)
 
     def to_frame(self, levels: list[float], side: Side) -> pd.DataFrame:
         return pd.concat([self._at(alpha, side) for alpha in levels], ignore_index=True)

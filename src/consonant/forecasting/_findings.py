@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._common.arrays import Array
-from ..data import Calendar
-from ._history import Panel
+from ._panel import Panel
 from ._run import FEWEST_OUTCOMES, Run
 from ._series_names import in_words
 
@@ -14,8 +13,8 @@ _ENOUGH_SEASONS = 3  # two to find the pattern, and one to see how well it forec
 _ENOUGH_OUTCOMES = 12  # for a series with no season, or a short one
 
 
-def findings(panel: Panel, calendar: Calendar, run: Run) -> list[str]:
-    notes = [_calendar(panel, calendar, run.season), *_gaps(panel)]
+def findings(panel: Panel, run: Run, of_placing: list[str]) -> list[str]:
+    notes = [_calendar(panel, run.season), *of_placing, *_gaps(panel)]
     enough = max(_ENOUGH_SEASONS * run.season, _ENOUGH_OUTCOMES)
     short = np.flatnonzero((panel.n_outcomes >= FEWEST_OUTCOMES) & (panel.n_outcomes < enough))
     if len(short):
@@ -30,7 +29,8 @@ def findings(panel: Panel, calendar: Calendar, run: Run) -> list[str]:
     return notes
 
 
-def _calendar(panel: Panel, calendar: Calendar, season: int) -> str:
+def _calendar(panel: Panel, season: int) -> str:
+    calendar = panel.calendar
     first, last = calendar.labels(np.array([panel.periods.min(), panel.periods.max()])).astype(str)
     pattern = f"a season of {season:,} periods" if season > 1 else "no season"
     return f"{len(panel.names):,} series from {first} to {last}: {calendar.name}, with {pattern}"
@@ -38,10 +38,6 @@ def _calendar(panel: Panel, calendar: Calendar, season: int) -> str:
 
 def _gaps(panel: Panel) -> list[str]:
     notes = []
-    if panel.n_repeats:
-        notes.append(f"rows added to another of the same period: {panel.n_repeats:,}")
-    if panel.n_zeros:
-        notes.append(f"missing periods, which are taken as zero: {panel.n_zeros:,}")
     n_unseen = np.sum(panel.last_periods - panel.first_periods + 1 - panel.n_outcomes)
     if n_unseen:
         notes.append(f"missing periods, which are taken as unseen and not as zero: {n_unseen:,}")

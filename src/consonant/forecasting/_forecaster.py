@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self, get_args
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,14 @@ from .._common.arrays import Array, unroll
 from .._common.messages import warn
 from .._common.plottable import draw
 from .._common.saved import Saved
-from ..data import Calendar
 from ..imprecise import EventLike, NumericContour
 from ..ranking import Levels, check_levels
 from ._checks import Columns, check_horizon, check_season
 from ._fan import Side, tracked_levels
 from ._findings import findings
 from ._guarantee import ForecastGuarantee
-from ._history import Gaps, Panel, Repeats, Rows
+from ._placing import Gaps, Placing, Repeats
+from ._rows import Rows
 from ._run import FEWEST_OUTCOMES, Run
 from ._series_names import SeriesColumns, in_words, series_columns
 from .tracking._limits import Bounds, Integer, Limits
@@ -50,7 +50,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         What a period with no row means. Use "zero" for a log that lists only days with sales; every
         series then runs to the table's last date.
     repeats : {"error", "sum"}, default="error"
-        What to do with several rows for one series and period.
+        What to do with several rows for one series and period. When a log is added up by a longer
+        `frequency`, a first or last period that it covers only in part is left out.
     bounds : "auto", None or (low, high), default="auto"
         The least and greatest possible outcome, with None for an open end. With "auto", a series
         that has never been negative stays so.
@@ -92,6 +93,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
             "time_",
             "target_",
             "rows_",
+            "series_",
             "calendar_",
             "season_",
             "origins_",
@@ -126,11 +128,6 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     def guarantee(self) -> ForecastGuarantee:
         """What the intervals promise, and what they do not; print it to read both."""
         return ForecastGuarantee("over_time", horizon=self.horizon)
-
-    @property
-    def series_(self) -> pd.DataFrame:
-        """The series' names, in the order of the answers."""
-        return self.rows_.names
 
     @property
     def series_columns_(self) -> list[str]:
@@ -242,9 +239,10 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         return pd.concat([table, answers], axis=1)
 
     def backtest(self, alpha: Levels = 0.1, side: Side = None) -> pd.DataFrame:
-        """Tell how the forecasts from every past period fared, over all the series.
+        """Tell how the forecasts from past periods fared, over all the series.
 
         None of those forecasts had seen its outcome, so this is a fair guide to the next ones.
+        Those made in a series' first two seasons (or 12 periods) are left out, up to half of them.
 
         Parameters
         ----------
@@ -277,7 +275,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
             if that was asked for.
         """
         self._require_fitted()
-        panel = self._panel(self.rows_, self.calendar_)
+        panel = self._placing().panel(self.rows_)
         table = self._named(panel.series, panel.periods)
         table[self.target_] = panel.y
         return table
@@ -324,33 +322,30 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
     def _forecast(self, rows: Rows) -> None:
         """Nothing is kept until all has been worked out."""
         horizon = check_horizon(self.horizon)
-        _check_choice("gaps", self.gaps, get_args(Gaps))
-        _check_choice("repeats", self.repeats, get_args(Repeats))
-        calendar = Calendar.of(rows.times, rows.series, self.frequency)
-        season = check_season(calendar.season if self.season is None else self.season)
-        panel = self._panel(rows, calendar)
+        placing = self._placing()
+        panel = placing.panel(rows)
+        season = check_season(panel.calendar.season if self.season is None else self.season)
         Limits.start(1, self.bounds, self.integer).check(panel.y)
-        steps = panel.steps(season, calendar)
 
         run = Run(horizon, season, tracked_levels(self.alpha), self.bounds, self.integer)
-        fan, backtest = run.over(panel, steps)
+        fan, backtest = run.over(panel)
         too_short = np.flatnonzero(panel.n_outcomes < FEWEST_OUTCOMES)
         if len(too_short):
             warn(
                 f"an interval needs {FEWEST_OUTCOMES} outcomes, so it is unbounded for"
                 f" {in_words(panel.names, too_short)}"
             )
-        self.findings_ = findings(panel, calendar, run)
+        self.findings_ = findings(panel, run, placing.notes)
         self.rows_ = rows
-        self.calendar_ = calendar
+        self.series_ = panel.names
+        self.calendar_ = panel.calendar
         self.season_ = season
         self.origins_ = panel.last_periods
         self.fan_ = fan
         self.backtest_ = backtest
 
-    def _panel(self, rows: Rows, calendar: Calendar) -> Panel:
-        panel = Panel.of(rows, calendar, self.repeats)
-        return panel.with_zeros(calendar) if self.gaps == "zero" else panel
+    def _placing(self) -> Placing:
+        return Placing(self.frequency, self.gaps, self.repeats)
 
     def _named(self, series: Array, periods: Array) -> pd.DataFrame:
         table = self.series_.iloc[series].reset_index(drop=True)
@@ -363,8 +358,3 @@ def _check_roles(time: str, target: str, series: list[str]) -> None:
         raise ValueError("the time, the target and the series must be different columns")
     for name in {"horizon", "prediction"} & {time, *series}:
         raise ValueError(f"the answers have a column {name!r} of their own, so rename the table's")
-
-
-def _check_choice(name: str, value: str, allowed: tuple[str, ...]) -> None:
-    if value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")

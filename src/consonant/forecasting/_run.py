@@ -8,9 +8,9 @@ import numpy as np
 
 from .._common.arrays import Array, unroll
 from .._common.messages import progress
-from ._backtest import Backtest, BesideNaive
+from ._backtest import Backtest, BesideNaive, first_counted_steps
 from ._fan import Fan
-from ._history import Panel
+from ._panel import Panel
 from ._smoothers import SmootherBlend, n_smoothers
 from .tracking._limits import Bounds, Integer, Limits
 from .tracking._tracking import Tracking
@@ -28,12 +28,14 @@ class Run:
     bounds: Bounds
     integer: Integer
 
-    def over(self, panel: Panel, steps: Array) -> tuple[Fan, Backtest]:
+    def over(self, panel: Panel) -> tuple[Fan, Backtest]:
         """The intervals from each series' last period, and how all the earlier ones fared."""
         fan = Fan.blank(self.levels, len(panel.names) * self.horizon)
         backtest = Backtest.empty(self.levels, self.horizon)
         most_series = max(_BLOCK_CELLS // (n_smoothers(self.season) * self.horizon), 1)
-        for series, outcomes in progress(panel.blocks(steps, most_series), None, "Forecasting"):
+        for series, outcomes in progress(
+            panel.blocks(self.season, most_series), None, "Forecasting"
+        ):
             self._over_block(series, outcomes, fan, backtest)
         return fan, backtest
 
@@ -44,13 +46,15 @@ class Run:
         beside_naive = BesideNaive(self.horizon, len(series), self.season)
         n_seen = np.cumsum(~np.isnan(outcomes), axis=0)
         last_steps = n_seen.argmax(axis=0)
+        first_counted = first_counted_steps(last_steps + 1, self.horizon, self.season)
 
         for step, y in enumerate(outcomes):
             verdict = tracking.learn(y)
             if self.season > 1 and step == self.season - 1:  # the smoothers now have a season
                 tracking.expect_other_errors()
             issued = tracking.issue(smoothers.step(y), is_withheld=n_seen[step] < FEWEST_OUTCOMES)
-            backtest.add(verdict, beside_naive.step(y, issued.predictions))
+            errors = beside_naive.step(y, issued.predictions)
+            backtest.add(verdict, errors, where=step >= first_counted)
             ending = np.flatnonzero(last_steps == step)
             if len(ending):
                 which, horizons = unroll(np.full(len(ending), self.horizon))

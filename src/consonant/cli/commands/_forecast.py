@@ -27,7 +27,7 @@ from .._forecast_options import Forecasting
 from .._levels import levels_of
 from .._options import Output, Reading
 from .._outputs import check_paths, checked_writer, refuse_table_name
-from ._forecast_checks import check_limits, note_unfinished_period, repeats_error, settings_of
+from ._forecast_checks import check_limits, repeats_error, settings_of
 
 if TYPE_CHECKING:
     from ...forecasting import Forecaster, Side
@@ -114,7 +114,6 @@ def _fitted(
         forecaster.fit(data.columns, time=time, target=target, series=series)
     except RepeatedTimes as error:
         raise repeats_error(error.fault, table, data, forecaster.frequency) from None
-    note_unfinished_period(forecaster, data, notes)
     return forecaster, data.schema
 
 
@@ -197,7 +196,6 @@ def _update(forecaster: Forecaster, table: Table, data: SeriesTable, notes: Note
     forecaster.update(data.columns)
     notes.add(f"new rows: {len(periods):,}")
     notes.count("new series", len(forecaster.series_) - n_series)
-    note_unfinished_period(forecaster, data, notes)
 
 
 def _check_rows(

@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..._common.arrays import Array
-from ...data import Calendar, read_times
+from ...data import Calendar
 from ...tables import (
-    Notes,
     ReadOptions,
     SeriesTable,
     Table,
@@ -127,22 +126,6 @@ def repeats_error(fault: str, table: Table, data: SeriesTable, frequency: str | 
     elif apart:
         remedy = f"give {_as_options(apart)} to forecast each, or --repeats sum to add them up"
     return ValueError(f"{where}: {fault}: {remedy}")
-
-
-def note_unfinished_period(forecaster: Forecaster, data: SeriesTable, notes: Notes) -> None:
-    """A log that stops on the 10th gives a month's total that would drag the forecasts down."""
-    if forecaster.frequency is None or forecaster.repeats != "sum" or not data.is_complete.any():
-        return
-    times = data.times.take(data.is_complete)
-    own = Calendar.of(times)
-    last = own.positions(times).max()
-    labels = own.labels(np.array([last, last + 1]))
-    periods = forecaster.calendar_.positions(read_times(labels, data.time, like=times))
-    if periods[0] == periods[1] == forecaster.origins_.max():
-        notes.add(
-            f"warning: the rows stop at {labels.astype(str)[0]}, before their period ends, so its"
-            " total may be short and the forecasts low; if so, leave that period's rows out"
-        )
 
 
 def _codes(columns: list[Array], n_rows: int) -> Array:

@@ -1,0 +1,127 @@
+"""From rows to one outcome for each series and period, with a note on each thing that is done."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from .._common.arrays import Array
+from ..data import Calendar, read_times
+from ._panel import Panel
+from ._rows import Rows
+from ._series_names import in_words
+
+Gaps: TypeAlias = Literal["unseen", "zero"]
+Repeats: TypeAlias = Literal["error", "sum"]
+
+
+class RepeatedTimes(ValueError):
+    """A series has several rows for one period.
+
+    Parameters
+    ----------
+    fault : str
+        Which series and period. The message adds the remedy.
+    """
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+    def __str__(self) -> str:
+        return (
+            f"{self.fault}: if they are different series, name the column that tells them apart in"
+            ' series=; to add them up, use repeats="sum"'
+        )
+
+
+@dataclass(frozen=True)
+class Placing:
+    frequency: str | None
+    gaps: Gaps
+    repeats: Repeats
+    notes: list[str] = field(default_factory=list)
+
+    def panel(self, rows: Rows) -> Panel:
+        _check_choice("gaps", self.gaps, get_args(Gaps))
+        _check_choice("repeats", self.repeats, get_args(Repeats))
+        calendar = Calendar.of(rows.times, rows.series, self.frequency)
+        if self.repeats == "sum" and self.frequency is not None:
+            rows = self._in_whole_periods(rows, calendar)
+        panel = self._one_for_each_period(rows, calendar)
+        if self.gaps == "unseen":
+            return panel
+        filled = panel.with_zeros()
+        if n_zeros := len(filled.y) - len(panel.y):
+            self.notes.append(f"missing periods, which are taken as zero: {n_zeros:,}")
+        return filled
+
+    def _in_whole_periods(self, rows: Rows, calendar: Calendar) -> Rows:
+        """A daily log that stops on the 10th would give that month a third of its total."""
+        periods = calendar.positions(rows.times)
+        is_partial = np.isin(periods, _periods_just_outside(rows, calendar))
+        if not is_partial.any() or is_partial.all():
+            return rows
+        labels = calendar.labels(np.unique(periods[is_partial])).astype(str)
+        self.notes.append(
+            "periods that the rows cover only in part are left out, since their totals would be"
+            f" short: {' and '.join(labels)}"
+        )
+        return rows.where(~is_partial)
+
+    def _one_for_each_period(self, rows: Rows, calendar: Calendar) -> Panel:
+        periods = calendar.positions(rows.times)
+        # Within a period, the row at the period's own date comes first. Then by time and outcome,
+        # so that the order of the rows cannot change the last digit of a sum.
+        distances = np.abs(rows.times.local - calendar.values(periods))
+        order = np.lexsort([rows.y, rows.times.values, distances, periods, rows.series])
+        series = rows.series[order]
+        periods = periods[order]
+        y = rows.y[order]
+        is_repeat = _is_as_before(series) & _is_as_before(periods)
+        firsts = np.flatnonzero(~is_repeat)
+        totals = np.add.reduceat(y, firsts) if self.repeats == "sum" else y[firsts]
+        panel = Panel(rows.names, series[firsts], periods[firsts], totals, calendar)
+        if not is_repeat.any():
+            return panel
+        if self.repeats == "sum":
+            self.notes.append(f"rows added to another of the same period: {is_repeat.sum():,}")
+            return panel
+
+        # A few series may keep to other dates than the rest, and must not fail the table.
+        odd_series = np.unique(series[is_repeat])
+        are_few = self.frequency is None and 2 * len(odd_series) <= len(rows.names)
+        is_fault = is_repeat & _is_as_before(rows.times.values[order]) if are_few else is_repeat
+        if is_fault.any():
+            first = np.flatnonzero(is_fault)[:1]
+            (label,) = calendar.labels(periods[first]).astype(str)
+            raise RepeatedTimes(
+                f"{in_words(rows.names, series[first])} has more than one row for {label}, on a"
+                f" calendar that is {calendar.name} (repeated rows in all: {is_fault.sum():,})"
+            )
+        self.notes.append(
+            f"warning: {is_repeat.sum():,} rows of {in_words(rows.names, odd_series)} are left out,"
+            f" since they fall between the dates of the others' calendar ({calendar.name});"
+            " to use them, forecast such series apart"
+        )
+        return panel
+
+
+def _periods_just_outside(rows: Rows, calendar: Calendar) -> Array:
+    """Where one more row would have fallen, before the first and after the last."""
+    own_calendar = Calendar.of(rows.times, rows.series)
+    ticks = np.unique(own_calendar.positions(rows.times))
+    usual_step = round(np.ptp(ticks) / max(len(ticks) - 1, 1))
+    labels = own_calendar.labels(np.array([ticks[0] - usual_step, ticks[-1] + usual_step]))
+    return calendar.positions(read_times(labels, "time", like=rows.times))
+
+
+def _is_as_before(values: Array) -> Array:
+    return np.append(False, values[1:] == values[:-1])
+
+
+def _check_choice(name: str, value: str, allowed: tuple[str, ...]) -> None:
+    if value not in allowed:
+        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
