@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -19,6 +20,7 @@ from . import nonconformity, predictors
 from ._common.protocols import TableLike, Trainable, VectorLike
 from ._common.tasks import Task
 from .data import TableEncoder, count_rows, indexable, infer_task
+from .dated import DatedClassifier, DatedPredictor, DatedRegressor, find_time
 from .imprecise import LabelSpace, NumberSpace, OutcomeSpace
 from .learners import TreeClassifier, TreeRegressor
 from .nonconformity import Score
@@ -44,6 +46,10 @@ METHODS: dict[str, dict[str, type[Predictor]]] = {
         "classification": predictors.TransductiveClassifier,
         "regression": predictors.TransductiveRegressor,
     },
+}
+DATED: dict[str, type[DatedPredictor]] = {
+    "classification": DatedClassifier,
+    "regression": DatedRegressor,
 }
 
 # Up to this many rows, not spending any on calibration outweighs a stronger learner.
@@ -246,6 +252,7 @@ def recommend(
     y: VectorLike,
     *,
     task: Task | None = None,
+    time: Hashable = "auto",
     groups: VectorLike | None = None,
     mondrian: MondrianRule = False,
     random_state: int = 0,
@@ -255,6 +262,8 @@ def recommend(
     It takes text, dates and gaps as they are. Up to 80 rows of numbers, or 200 of labels, it is
     transductive, so that no row is held out; above that it is inductive, around boosted trees.
     Only the table's size and the kind of its outcomes decide, so the promise is not affected.
+    If the table has a column of times, that predictor is wrapped in a `DatedRegressor` or a
+    `DatedClassifier`, which answers rows after the training dates in a way of their own.
 
     Parameters
     ----------
@@ -266,6 +275,9 @@ def recommend(
     task : {"classification", "regression"}, optional
         By default text, categories, booleans and up to 10 whole numbers that keep repeating are
         labels, and anything else is a number.
+    time : str or None, default="auto"
+        The column that says when each row was recorded. By default it is found, as a column of
+        dates or one with a name such as "year". With None, no row is taken to be later.
     groups : array-like of shape (n_samples,), optional
         Repeated subjects, which you then pass to `fit` too.
     mondrian : bool, column name or function of X, default=False
@@ -293,7 +305,10 @@ def recommend(
     n_samples = count_rows(indexable(X))
     recipe = choose(task, n_samples, grouped=groups is not None)
     SPACES[task].check(y, n_samples)
-    return recipe.build(mondrian, random_state)
+    predictor = recipe.build(mondrian, random_state)
+    is_guessed = time == "auto"
+    column = find_time(X) if is_guessed else time
+    return predictor if column is None else DATED[task](predictor, column, guessed=is_guessed)
 
 
 def _check_choice(name: str, value: str | None, allowed: list[str]) -> None:

@@ -6,15 +6,18 @@ from ._measure_contour import measure
 from ._measures import coverage, false_p_value, interval_score, mean_size
 from ._results import Comparison, Evaluation
 from ._scorer import scorer
+from ._time_order import TooFewTimes, evaluate_in_time_order
 
 __all__ = [
     "ALARM",
     "Comparison",
     "Evaluation",
     "Martingale",
+    "TooFewTimes",
     "compare",
     "coverage",
     "evaluate",
+    "evaluate_in_time_order",
     "false_p_value",
     "interval_score",
     "martingale",

@@ -15,6 +15,7 @@ from .._common.messages import ConformalWarning, warn
 from .._common.parallel import run_all
 from .._common.protocols import FitParams, TableLike
 from ..data import Fold, categories_of, stacked, take_params, take_rows
+from ..dated import DatedPredictor
 from ..imprecise import Consonance
 from ..predictors import Predictor
 from ._measure_contour import measured_rows
@@ -76,7 +77,10 @@ def _fitted_copy(predictor: Predictor, experiment: Experiment, train: Array) -> 
     params = take_params(experiment.fit_params, train, len(experiment.y))
     if experiment.weights is not None:  # only an inductive predictor's `fit` has this argument
         params["weights"] = experiment.weights[train]
-    model: Predictor = clone(predictor).fit(
+    unfitted = clone(predictor)
+    is_dated = isinstance(unfitted, DatedPredictor)
+    fit = unfitted.fit_lazily if is_dated else unfitted.fit
+    model: Predictor = fit(
         take_rows(experiment.X, train),
         experiment.y[train],
         per_row(experiment.groups, train),

@@ -5,11 +5,21 @@ from ._cross import CrossClassifier, CrossRegressor
 from ._inductive import InductiveClassifier, InductiveRegressor
 from ._next_value import transduce
 from ._shift import DensityRatio
-from .base import Guarantee, MondrianRule, Predictor, as_score
+from .base import (
+    Classifier,
+    Guarantee,
+    MondrianRule,
+    NewRows,
+    Predictor,
+    Regressor,
+    all_or_nothing,
+    as_score,
+)
 from .transductive import Transductive, TransductiveClassifier, TransductiveRegressor, seeded
 
 __all__ = [
     "Best",
+    "Classifier",
     "CrossClassifier",
     "CrossRegressor",
     "DensityRatio",
@@ -17,10 +27,13 @@ __all__ = [
     "InductiveClassifier",
     "InductiveRegressor",
     "MondrianRule",
+    "NewRows",
     "Predictor",
+    "Regressor",
     "Transductive",
     "TransductiveClassifier",
     "TransductiveRegressor",
+    "all_or_nothing",
     "as_score",
     "seeded",
     "transduce",

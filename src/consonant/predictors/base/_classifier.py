@@ -17,6 +17,8 @@ from ._rows import NewRows
 
 
 class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type: ignore[misc]
+    """Base class of predictors whose outcomes are labels."""
+
     saved = Saved(fitted=("classes_",))
     classes_: Array
 

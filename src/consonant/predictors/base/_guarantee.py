@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from ...imprecise import percent
 from ...ranking import check_alpha
 
-Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time"]
+Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time", "backtest"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Guarantee:
     ----------
     kind : {"marginal", "weighted", "cross"}, default="marginal"
         "marginal" misses at most alpha of the time. "weighted" does so if its weights are right.
-        "cross" aims at alpha, and is proved only for over twice that.
+        "cross" aims at alpha, and is proved only for over twice that. Forecasts and later rows
+        have the kinds "over_time" and "backtest", and classes of their own.
     within : tuple of {"label", "category"}, default=()
         What was calibrated apart, so that the promise holds within each.
     grouped : bool, default=False
@@ -85,12 +86,16 @@ class Guarantee:
             )
         return [likeness, *self.conditions]
 
-    def _promise(self, coverage: str) -> str:
+    def _scope(self) -> str:
         scope = ""
         if self.grouped:
             scope += ", for a row of a new group"
         if self.within:
             scope += f", within each {' and '.join(self.within)}"
+        return scope
+
+    def _promise(self, coverage: str) -> str:
+        scope = self._scope()
         if self.kind == "cross":
             return (
                 f"Regions aim to hold the true outcome {coverage} of the time{scope}, but the "

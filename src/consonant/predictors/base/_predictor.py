@@ -303,7 +303,18 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
 
 @contextmanager
 def all_or_nothing(estimator: object) -> Iterator[None]:
-    """A call that fails leaves the estimator as it was."""
+    """Leave an estimator as it was if the block fails.
+
+    Parameters
+    ----------
+    estimator : object
+        The one that the block is fitting.
+
+    Yields
+    ------
+    None
+        The block runs here.
+    """
     before = dict(estimator.__dict__)
     try:
         yield

@@ -12,6 +12,8 @@ from ._predictor import Predictor
 
 
 class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # type: ignore[misc]
+    """Base class of predictors whose outcomes are numbers."""
+
     @property
     def outcome_space(self) -> NumberSpace:
         """The values that y may take, which are the real numbers."""

@@ -50,7 +50,19 @@ class Examples:
 
 @dataclass(frozen=True)
 class NewRows:
-    """Rows to be predicted, and how they are to be ranked."""
+    """Rows to be predicted, and how they are to be ranked.
+
+    Parameters
+    ----------
+    X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+        As the score takes them.
+    strata : Strata
+        Their Mondrian categories.
+    weights : array-like of shape (n_samples,), optional
+        As in `Predictor.predict_contour`.
+    delta : float, optional
+        As in `Predictor.predict_contour`.
+    """
 
     X: TableLike
     strata: Strata

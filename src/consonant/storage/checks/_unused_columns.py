@@ -15,6 +15,7 @@ from ..._common.arrays import Array
 from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
 from ...data import as_frame, categories_of, count_rows, positions
+from ...dated import DatedPredictor
 from ...predictors import Predictor, Transductive
 from ._outputs import outputs_or_none
 from ._self_check import record_check
@@ -38,6 +39,10 @@ def without_unused_values(predictor: Predictor) -> Predictor:
     """A copy whose mock rows hold a placeholder in each column that makes no difference."""
     if isinstance(predictor, Transductive):  # whose file holds the rows anyway
         return predictor
+    if isinstance(predictor, DatedPredictor):  # whose model for later rows reads every column
+        changed = copy.copy(predictor)
+        changed.within_ = without_unused_values(predictor.within_)
+        return changed
     mock_rows = predictor.mock_rows_
     frame = None if mock_rows is None else as_frame(mock_rows)
     if frame is None:

@@ -1,0 +1,63 @@
+"""Looking at a frame's columns, whichever library holds them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TypeAlias
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from .._common.arrays import Array
+from .._common.protocols import TableLike, VectorLike
+from ..data import as_frame, column_names, listed
+
+Columns: TypeAlias = dict[Hashable, Array]
+
+
+def native_column(X: TableLike, name: Hashable) -> VectorLike:
+    """In the type of X's own library, which keeps a time zone."""
+    frame = as_frame(X)
+    if frame is None:
+        raise TypeError(f"X must be a frame with the column {name!r}, not {type(X).__name__}")
+    if name not in frame.columns:
+        raise ValueError(f"X has no column {name!r}; it has {listed(frame.columns)}")
+    column: VectorLike = frame[:, frame.columns.index(name)].to_native()
+    return column
+
+
+def values_of(X: TableLike, name: Hashable) -> Array:
+    """Floats with NaN for gaps, or else text with the empty text for gaps."""
+    column = nw.from_native(native_column(X, name), series_only=True)  # type: ignore[call-overload]
+    if column.dtype.is_numeric():
+        return np.asarray(column.cast(nw.Float64).to_numpy(), dtype=float)
+    cells = pd.Series(column.to_list(), dtype=object)
+    return np.asarray(cells.map(str).where(cells.notna(), ""), dtype=object)
+
+
+def columns_of(X: TableLike, without: Hashable = None) -> Columns:
+    return {name: values_of(X, name) for name in column_names(X) or [] if name != without}
+
+
+def is_text(values: Array) -> bool:
+    return values.dtype.kind == "O"
+
+
+def is_whole(values: Array) -> bool:
+    """Whether these are whole numbers with no gaps."""
+    return not is_text(values) and bool(np.all(np.isfinite(values) & (values == np.round(values))))
+
+
+def codes_of(*columns: Array) -> Array:
+    """Each row's position among the distinct combinations, in their sorted order."""
+    codes = np.zeros(len(columns[0]), dtype=np.intp)
+    for values in columns:
+        own, found = pd.factorize(values, sort=True, use_na_sentinel=False)
+        codes, _ = pd.factorize(codes * len(found) + own, sort=True)
+    return codes
+
+
+def n_distinct(*columns: Array) -> int:
+    """How many combinations of values occur."""
+    return int(codes_of(*columns).max(initial=-1)) + 1

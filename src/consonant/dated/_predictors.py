@@ -1,0 +1,175 @@
+"""Predictors that know which rows come after their training rows."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TypeAlias
+
+import numpy as np
+
+from .._common.arrays import Array
+from .._common.protocols import VectorLike
+from ..data import Times, distinct
+from ..imprecise import Consonance, LabelContour, NumericContour
+from ..nonconformity import AbsError, ClassNC, RegrNC
+from ..predictors import Classifier, NewRows, Regressor
+from ._base import Dated
+from ._batch import Batch
+from ._history import SeriesHistory
+from ._joined import joined_labels, joined_numbers
+from ._later_labels import LaterLabels
+from ._later_numbers import LaterNumbers
+from ._rows import Past
+
+
+class DatedRegressor(Regressor, Dated):
+    """Prediction intervals for a table with dates, whose new rows may come after it.
+
+    A row within the training dates gets the wrapped predictor's answer and promise. A later row
+    gets a model that is trained on all the rows, and calibrated on its own errors at the same lead
+    from dates in the past. That model blends the wrapped predictor's learner with lines, which can
+    follow a trend. Where there are only dates, series names and a target, a `Forecaster` answers.
+
+    Parameters
+    ----------
+    predictor : inductive, cross or transductive regressor
+        It need not be fitted, and is left as it is.
+    time : str
+        The column of times: dates, years, numbers such as 202501, or a count of periods.
+    guessed : bool, default=False
+        Whether that column was found and not named. If it then does not order the training rows,
+        new rows count as later only where more of a batch are than chance explains.
+    time_is_feature : bool, default=True
+        Whether the learner gets that column.
+    forecast : bool, default=True
+        Whether the forecaster may answer.
+
+    Attributes
+    ----------
+    within_ : Predictor
+        The fitted copy of `predictor`.
+    orders_rows_ : bool
+        Whether every row after the last training time counts as later, whatever its batch.
+
+    See Also
+    --------
+    recommend : Finds the column, and chooses the predictor.
+
+    Examples
+    --------
+    >>> import consonant as cn
+    >>> import pandas as pd
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame({"week": range(110), "price": rng.random(110)})
+    >>> y = 2 * X["week"] - 9 * X["price"] + rng.normal(size=110)
+    >>> trees = cn.InductiveRegressor(DecisionTreeRegressor(random_state=0), random_state=0)
+    >>> model = DatedRegressor(trees, "week").fit(X[:100], y[:100])
+    >>> model.routes(X[99:101]).tolist()
+    ['within', 'backtest']
+    >>> bool(model.predict_region(X[100:]).contains(y[100:]).mean() >= 0.8)
+    True
+    """
+
+    def _fit_later(self, past: Past, features: list[Hashable]) -> LaterNumbers:
+        score = self._given_score()
+        # Only the point prediction is used, so a score's own scale need not be trained.
+        bare = AbsError(score.learner) if hasattr(score, "learner") else score
+        assert isinstance(bare, RegrNC)
+        return LaterNumbers.fit(past, bare, features)
+
+    def _history(self, times: Times, past: Past) -> SeriesHistory | None:
+        return SeriesHistory.of(times, past.rows.series, past.y)
+
+    def _predict_later(self, batch: Batch, rows: Array, route: str) -> Array:
+        if route == "forecast":
+            return np.asarray(self._answer(batch, rows, route, None).best)
+        return super()._predict_later(batch, rows, route)
+
+    def _contour(self, rows: NewRows, consonance: Consonance) -> NumericContour:
+        assert isinstance(rows, Batch)
+        parts = [(at, self._answer(rows, at, route, consonance)) for route, at in rows.split()]
+        return parts[0][1] if len(parts) == 1 else joined_numbers(parts, consonance)
+
+    def _answer(
+        self, batch: Batch, rows: Array, route: str, consonance: Consonance
+    ) -> NumericContour:
+        if route == "within":
+            contour = self._contour_within(batch, rows, consonance)
+            assert isinstance(contour, NumericContour)
+            return contour
+        if route == "forecast":
+            assert self.history_ is not None
+            return self.history_.contour(batch.times.take(rows), batch.series[rows], consonance)
+        model = self._model_of(route)
+        assert isinstance(model, LaterNumbers)
+        later = self._later_rows(batch, rows)
+        return model.contour(batch.dated(rows, route), later.strata, consonance)
+
+
+class DatedClassifier(Classifier, Dated):
+    """Sets of labels for a table with dates, whose new rows may come after it.
+
+    A row within the training dates gets the wrapped predictor's answer and promise. For a later
+    row, the same score is trained on all the rows, and ranked among the scores that it gave at the
+    same lead from dates in the past.
+
+    Parameters
+    ----------
+    predictor : inductive, cross or transductive classifier
+        It need not be fitted, and is left as it is.
+    time : str
+        The column of times: dates, years, numbers such as 202501, or a count of periods.
+    guessed : bool, default=False
+        See `DatedRegressor`.
+    time_is_feature : bool, default=True
+        Whether the learner gets that column.
+    forecast : bool, default=True
+        It has no effect, since labels are never forecast.
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+        Every label seen.
+    within_ : Predictor
+        The fitted copy of `predictor`.
+
+    Examples
+    --------
+    >>> import consonant as cn
+    >>> import pandas as pd
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> X = pd.DataFrame({"year": np.arange(2000, 2020).repeat(10), "size": [1, 2, 8, 9] * 50})
+    >>> y = np.where(X["size"] > 5, "large", "small")
+    >>> model = DatedClassifier(cn.InductiveClassifier(GaussianNB()), "year").fit(X, y)
+    >>> model.predict_region(pd.DataFrame({"year": [2020], "size": [9]})).sets
+    [{'large'}]
+    """
+
+    def _learn_labels(self, y: Array, classes: VectorLike | None) -> None:
+        self.classes_ = distinct(y) if classes is None else distinct(y, classes)
+
+    def _fit_later(self, past: Past, features: list[Hashable]) -> LaterLabels:
+        score = self._given_score()
+        assert isinstance(score, ClassNC)
+        return LaterLabels.fit(past, score, self.classes_, self._calibrates_by_label)
+
+    def _contour(self, rows: NewRows, consonance: Consonance) -> LabelContour:
+        assert isinstance(rows, Batch)
+        parts = [(at, self._answer(rows, at, route, consonance)) for route, at in rows.split()]
+        return parts[0][1] if len(parts) == 1 else joined_labels(parts, consonance)
+
+    def _answer(
+        self, batch: Batch, rows: Array, route: str, consonance: Consonance
+    ) -> LabelContour:
+        if route == "within":
+            contour = self._contour_within(batch, rows, consonance)
+            assert isinstance(contour, LabelContour)
+            return contour
+        model = self._model_of(route)
+        assert isinstance(model, LaterLabels)
+        strata = self._candidate_strata(self._later_rows(batch, rows))
+        return model.contour(batch.dated(rows, route), strata, consonance)
+
+
+DatedPredictor: TypeAlias = DatedRegressor | DatedClassifier
