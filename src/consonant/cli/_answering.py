@@ -14,6 +14,7 @@ from ..data import missing
 from ..imprecise import Contour, Region, answer_columns, percent
 from ..tables import Notes, Piece, Reader, Table
 from ._event_text import ParsedEvent
+from ._later_rows import RowTally
 
 if TYPE_CHECKING:
     from ..predictors import Predictor
@@ -78,6 +79,7 @@ class Answerer:
     levels: list[float]
     event: ParsedEvent | None
     coverage: ObservedCoverage = field(default_factory=ObservedCoverage)
+    tally: RowTally = field(default_factory=RowTally)
 
     def answer(self, table: Table) -> Answers:
         X = self.reader.features(table)
@@ -86,6 +88,7 @@ class Answerer:
         prediction = self.predictor.point_prediction(X, contour)
         regions = {level: contour.region(level) for level in self.levels}
         columns = answer_columns(contour, prediction, regions, self.event)
+        self.tally.observe(self.predictor, self.reader.schema, X)
         y = self.reader.outcomes(table)
         if y is not None:
             self.coverage.observe(regions, y)

@@ -64,6 +64,11 @@ class SavedModel:
 def load_model(path: Path, trusted: list[str], content: bytes | None = None) -> SavedModel:
     """From `content`, if the file has been read already."""
     predictor, stored_schema = read_model(path, trusted, content)
+    if not isinstance(predictor, Predictor):
+        raise ValueError(
+            f"{path} holds a {type(predictor).__name__}, which answers for no table of new rows:"
+            f" a saved forecaster is for `consonant forecast --model {path}`"
+        )
     if stored_schema is not None:
         return SavedModel(predictor, Schema.from_data(stored_schema))
     if not hasattr(predictor, "feature_names_in_"):

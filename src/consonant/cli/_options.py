@@ -60,6 +60,9 @@ class Training:
         Use this column even if it seems only to identify rows. May be repeated.
     group
         The column of repeated subjects, each of which stays on one side of every split.
+    time
+        The column that says when each row was recorded: a date, a year or a period number. Rows
+        after the last are calibrated by a backtest. "auto" finds it, and "none" turns this off.
     by
         Keep the promise within each category of this column, or each label if it is the target.
     method
@@ -78,6 +81,7 @@ class Training:
     drop: Names = field(default_factory=list)
     keep: Names = field(default_factory=list)
     group: str | None = None
+    time: str = "auto"
     by: str | None = None
     method: Literal["inductive", "cross", "transductive"] | None = None
     score: str | None = None
@@ -94,6 +98,7 @@ class Training:
             keep=self.keep,
             group=self.group,
             by=self.by,
+            time=None if self.time in ("auto", "none") else self.time,
         )
 
 

@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from ..evaluation import Evaluation, evaluate
+import math
+from dataclasses import replace
+
+from ..dated import DatedPredictor, orders_rows
+from ..evaluation import Evaluation, TooFewTimes, evaluate, evaluate_in_time_order
 from ..predictors import Predictor
-from ..recipes import choose
+from ..recipes import DATED, choose
 from ..tables import Dataset, Notes
+from ._later_rows import time_name
 from ._options import Training
 
 _LARGEST_SEED = 2**32 - 1  # that scikit-learn takes
+_CALIBRATION_SHARE = 0.25  # an inductive predictor's default
 
 
 def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predictor:
+    """For `data.features`. It takes no account of time."""
     if not 0 <= training.seed <= _LARGEST_SEED:
         raise ValueError(f"--seed must lie between 0 and {_LARGEST_SEED}")
     recipe = choose(
@@ -27,9 +34,22 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
 
 
 def trained(data: Dataset, training: Training, notes: Notes) -> Predictor:
+    """A dated predictor fits each of its parts only when new rows, or a model file, need it."""
     predictor = build_predictor(data, training, notes)
-    predictor.fit(data.X, data.y, data.groups, by=data.by)
-    return predictor
+    if data.time is None:
+        predictor.fit(data.X, data.y, data.groups, by=data.by)
+        return predictor
+    return _dated(predictor, data, training).fit_lazily(data.X, data.y, data.groups, by=data.by)
+
+
+def suited_to_groups(data: Dataset, training: Training, alpha: float) -> Training:
+    """Where too few groups would be held out to bound a region, all of them calibrate in turn."""
+    if training.method is not None or data.groups is None:
+        return training
+    n_groups = len(set(data.groups))
+    n_needed = 1 / alpha - 1
+    is_short = math.ceil(_CALIBRATION_SHARE * n_groups) < n_needed <= n_groups
+    return replace(training, method="cross") if is_short else training
 
 
 def evaluated(
@@ -37,11 +57,41 @@ def evaluated(
 ) -> Evaluation:
     return evaluate(
         build_predictor(data, training, notes),
-        data.X,
+        data.features,
         data.y,
         n_folds,
         levels,
         groups=data.groups,
         by=data.by,
         random_state=training.seed,
+    )
+
+
+def is_in_time_order(data: Dataset, training: Training) -> bool:
+    return data.time is not None and (training.time != "auto" or orders_rows(data.X, data.time))
+
+
+def evaluated_in_time_order(
+    data: Dataset, training: Training, levels: list[float], notes: Notes
+) -> Evaluation | None:
+    """None, with a note, if the table has too few times."""
+    predictor = _dated(build_predictor(data, training, notes), data, training)
+    try:
+        return evaluate_in_time_order(
+            predictor, data.X, data.y, levels, groups=data.groups, by=data.by
+        )
+    except TooFewTimes as error:
+        name = time_name(data.schema, data.time)
+        notes.add(f"coverage of rows after the last {name!r} is not known: {error}")
+        return None
+
+
+def _dated(predictor: Predictor, data: Dataset, training: Training) -> DatedPredictor:
+    return DATED["classification" if data.is_classification else "regression"](
+        predictor,
+        data.time,
+        guessed=training.time == "auto",
+        time_is_feature=data.time_is_feature,
+        # The forecaster has neither a score nor a learner.
+        forecast=training.score is None and training.learner is None,
     )

@@ -62,6 +62,8 @@ class Roles:
         The column of repeated subjects.
     by : str, optional
         The column whose categories are calibrated apart, which may be the target.
+    time : str, optional
+        The column that says when each row was recorded.
     """
 
     target: str
@@ -70,3 +72,4 @@ class Roles:
     keep: Sequence[str] = ()
     group: str | None = None
     by: str | None = None
+    time: str | None = None

@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..._common.arrays import per_row
 from ...imprecise import percent
-from ...tables import Dataset, Notes, Piece, Writer, dataset_of, read_training_table
+from ...tables import Dataset, Notes, Piece, Writer
+from .._datasets import read_dataset
 from .._levels import levels_of
 from .._options import Output, Reading, Training
 from .._outputs import checked_writer, write_page
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from ...evaluation import Evaluation
 
 _DRAWN_ROWS = 4
+_IN_TIME_ORDER = ["rows", "coverage", "mean_size", "interval_score"]
 
 
 def evaluate_table(
@@ -28,18 +30,24 @@ def evaluate_table(
 ) -> None:
     levels = levels_of(output, notes)
     write = checked_writer(output, [path], notes)
-    roles = training.roles()
-    data = dataset_of(read_training_table(path, roles, reading, notes), roles, reading)
+    data = read_dataset(path, training, reading, notes)
     if not 2 <= n_folds <= len(data.y):
         raise ValueError(f"--folds must lie between 2 and the {len(data.y):,} rows")
 
-    from .._training import evaluated
+    from .._training import evaluated, evaluated_in_time_order, is_in_time_order
 
     evaluation = evaluated(data, training, n_folds, _levels_to_measure(levels, output), notes)
     asked = evaluation.at_levels(levels)
     notes.add(_verdict_on_order(asked, data))
     overall = asked.to_frame().reset_index()
     by_category = _by_category(asked) if data.is_classification or data.by is not None else None
+    if is_in_time_order(data, training):
+        later = evaluated_in_time_order(data, training, levels, notes)
+        if later is not None:
+            _note_time_order(asked, later, data, notes)
+            overall = _beside(overall, later.to_frame().reset_index(), ["alpha"])
+            if by_category is not None:
+                by_category = _beside(by_category, _by_category(later), ["alpha", "category"])
     if on_terminal(output.out):
         _write_two_tables(overall, by_category, write)
     else:
@@ -61,6 +69,24 @@ def _by_category(evaluation: Evaluation) -> pd.DataFrame:
     table = evaluation.coverage_by().reset_index().astype({"category": object})
     table["category"] = table["category"].where(table["category"].notna(), "(missing)")
     return table
+
+
+def _beside(shuffled: pd.DataFrame, later: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    measures = later.set_index(keys).filter(_IN_TIME_ORDER).add_prefix("time_order_")
+    return shuffled.merge(measures.reset_index(), how="left", on=keys)
+
+
+def _note_time_order(shuffled: Evaluation, later: Evaluation, data: Dataset, notes: Notes) -> None:
+    from .._later_rows import time_name
+
+    name = time_name(data.schema, data.time)
+    coverages = shuffled.to_frame()["coverage"]
+    for level, line in later.to_frame().iterrows():
+        notes.add(
+            f"coverage of the {percent(level)}% regions: {line['coverage']:.1%} in time order, on"
+            f" the last {line['rows']:,.0f} rows by {name!r}, each predicted from earlier ones;"
+            f" {coverages[level]:.1%} shuffled, which speaks only for rows within the table's dates"
+        )
 
 
 def _write_two_tables(
@@ -110,8 +136,9 @@ def _page(
     evaluation: Evaluation, data: Dataset, training: Training, levels: list[float], notes: Notes
 ) -> str:
     """It draws a few rows spread through the table, by a model that has not seen them."""
+    from ...dated import DatedGuarantee
     from ...report import Subject, evaluation_page
-    from .._training import build_predictor
+    from .._training import build_predictor, is_in_time_order
 
     n_samples = len(data.y)
     n_drawn = min(_DRAWN_ROWS, n_samples // 3)  # so that most rows are left to learn from
@@ -121,7 +148,10 @@ def _page(
         # The whole table's size chooses the method, as it did for the evaluation.
         predictor = build_predictor(data, training, repeated)
         groups = per_row(data.groups, rest)
-        predictor.fit(data.X.iloc[rest], data.y[rest], groups, by=per_row(data.by, rest))
-        examples = predictor.predict_contour(data.X.iloc[drawn], by=per_row(data.by, drawn))
-        subject = Subject(data.schema.target_name or "", predictor.guarantee, levels, list(notes))
+        predictor.fit(data.features.iloc[rest], data.y[rest], groups, by=per_row(data.by, rest))
+        examples = predictor.predict_contour(data.features.iloc[drawn], by=per_row(data.by, drawn))
+        guarantee = predictor.guarantee
+        if is_in_time_order(data, training):
+            guarantee = DatedGuarantee(kind="backtest", others=guarantee)
+        subject = Subject(data.schema.target_name or "", guarantee, levels, list(notes))
         return evaluation_page(subject, evaluation, examples, data.rows[drawn])

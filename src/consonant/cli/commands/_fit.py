@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from ...tables import Notes, dataset_of, read_training_table
+from ...tables import Notes
+from .._datasets import read_dataset
 from .._options import Reading, Training
 from .._outputs import check_paths
 
@@ -13,11 +14,17 @@ def fit_table(path: Path, out: Path, training: Training, reading: Reading, notes
     check_paths([out], [path])
     if out.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet"):
         raise ValueError(f"a model is not a table: name it something like {out.stem}.model")
-    roles = training.roles()
-    data = dataset_of(read_training_table(path, roles, reading, notes), roles, reading)
+    data = read_dataset(path, training, reading, notes)
 
     from ...storage import write_model
+    from .._later_rows import time_name
     from .._training import trained
 
     write_model(trained(data, training, notes), out, data.schema.to_data())
+    if data.time is not None:
+        name = time_name(data.schema, data.time)
+        notes.add(
+            f"rows that come after the training rows in {name!r} will get a model and a"
+            " calibration of their own (--time none turns this off)"
+        )
     notes.add(f"saved {out}")

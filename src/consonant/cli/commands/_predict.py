@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -13,7 +12,7 @@ import numpy as np
 
 from ..._common.arrays import per_row
 from ..._common.messages import progress
-from ...data import listed, missing
+from ...data import missing
 from ...tables import (
     Dataset,
     Notes,
@@ -22,12 +21,9 @@ from ...tables import (
     Table,
     Writer,
     check_none_lacking,
-    dataset_of,
-    lacking_columns,
     read_pieces,
-    read_training_table,
 )
-from .._answering import Answerer, Answers
+from .._datasets import read_both
 from .._event_text import event_of
 from .._levels import levels_of
 from .._options import Output, Reading, Training
@@ -36,6 +32,7 @@ from .._warnings import noting_warnings
 
 if TYPE_CHECKING:
     from ...evaluation import Evaluation
+    from .._answering import Answerer, Answers
     from .._models import SavedModel
 
 _REPORTED_ROWS = 2000  # enough to show the sizes of regions, and their coverage to about 1%
@@ -87,42 +84,25 @@ def predict_with_training(
     write = checked_writer(output, [new, train], notes)
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
-    data, first, rest = _read_both(new, train, training, reading, notes)
+    tables = read_both(new, train, training, reading, notes)
+    data = tables.data
     event = event_of(event_text, data.schema.labels, data.schema, reading)
     reader = Reader(data.schema, reading)
-    reader.check(first)  # a fault in NEW should not wait for the training
+    reader.check(tables.first)  # a fault in NEW should not wait for the training
 
-    from .._training import trained
+    from .._answering import Answerer
+    from .._training import suited_to_groups, trained
 
+    training = tables.training
+    if tables.has_found_groups:
+        training = suited_to_groups(data, training, min(levels))
     answerer = Answerer(trained(data, training, notes), reader, levels, event)
-    opening = _answer_all(answerer, chain([first], rest), write, notes)
+    opening = _answer_all(answerer, chain([tables.first], tables.rest), write, notes)
     if output.report:
         with noting_warnings() as repeated:
-            evaluation = _measured_on_training_rows(data, training, levels, repeated)
+            evaluation = _measured_on_training_rows(data, training, answerer, repeated)
             page = _page(answerer, opening, event_text, notes, evaluation, is_held_out=True)
         write_page(output.report, page)
-
-
-def _read_both(
-    new: Path, train: Path, training: Training, reading: Reading, notes: Notes
-) -> tuple[Dataset, Table, Iterator[Table]]:
-    """What can be learnt from the columns that NEW has; NEW's first piece; and its others."""
-    roles = training.roles()
-    train_reading = reading
-    if reading.header is False and not roles.target.isdecimal():
-        train_reading = replace(reading, header=None)  # a target with a name: only NEW has none
-    table = read_training_table(train, roles, train_reading, notes)
-    # If NEW turns out to lack a column, this reading is done again, and its notes are void.
-    tentative = Notes()
-    data = dataset_of(table.with_notes(tentative), roles, train_reading)
-    rest = read_pieces(new, data.schema.expected, reading, notes)
-    first = next(rest)
-    if lacking := lacking_columns(data.schema, first):
-        notes.add(f"{listed(lacking)} is left out of training: {first.name} has no such column")
-        data = dataset_of(table, replace(roles, drop=[*roles.drop, *lacking]), train_reading)
-    else:
-        notes.include(tentative)
-    return data, first, rest
 
 
 def _answer_all(
@@ -138,7 +118,7 @@ def _answer_all(
         return answers.piece
 
     write(map(answered, progress(tables, None, "Predicting")))
-    notes.add(answerer.predictor.guarantee.at(answerer.levels[0]))
+    answerer.tally.note(answerer.predictor, answerer.reader.schema, answerer.levels[0], notes)
     answerer.coverage.note(notes)
     return kept[0]
 
@@ -156,7 +136,7 @@ def _page(
     target = answerer.reader.schema.target_name
     subject = Subject(
         "the outcome" if target is None else target,
-        answerer.predictor.guarantee,
+        answerer.tally.guarantee(answerer.predictor),
         answerer.levels,
         list(notes),
     )
@@ -172,14 +152,18 @@ def _page(
 
 
 def _measured_on_training_rows(
-    data: Dataset, training: Training, levels: list[float], notes: Notes
-) -> Evaluation:
+    data: Dataset, training: Training, answerer: Answerer, notes: Notes
+) -> Evaluation | None:
+    """In time order if some new row was later, since shuffled folds would flatter it."""
     from ...report import CURVE_LEVELS
-    from .._training import evaluated
+    from .._training import evaluated, evaluated_in_time_order
 
+    levels = [*answerer.levels, *CURVE_LEVELS]
+    if set(answerer.tally.routes) - {"within"}:
+        return evaluated_in_time_order(data, training, levels, notes)
     n_independent = len(data.y) if data.groups is None else len(set(data.groups))
     n_folds = min(_REPORT_FOLDS, n_independent)
-    return evaluated(data, training, n_folds, [*levels, *CURVE_LEVELS], notes)
+    return evaluated(data, training, n_folds, levels, notes)
 
 
 def _measured_on_new_rows(answers: Answers, levels: list[float]) -> Evaluation | None:

@@ -18,13 +18,14 @@ from ...tables import (
     parquet_pieces,
     write_parquet,
 )
-from .._answering import ObservedCoverage
 from .._cluster import connected, result_of
 from .._levels import levels_of
 from .._options import Output, Reading
 from .._warnings import noting_warnings
 
 if TYPE_CHECKING:
+    from .._answering import ObservedCoverage
+    from .._later_rows import RowTally
     from .._models import SavedModel
 
 
@@ -59,13 +60,15 @@ def predict_folder(
     levels = levels_of(output, notes)
     content = model.read_bytes()
 
+    from .._answering import ObservedCoverage
+    from .._later_rows import RowTally
     from .._models import load_model
 
     # A slip in the model or the event should not wait for the cluster.
     loaded = load_model(model, trusted, content)
     loaded.event(event_text, reading)
-    notes.add(loaded.predictor.guarantee.at(levels[0]))
     coverage = ObservedCoverage()
+    tally = RowTally()
     with written_whole(output.out) as draft:
         parts = list(parquet_parts(folder.resolve()))
         for part in parts:
@@ -76,11 +79,13 @@ def predict_folder(
             saved = client.submit(load_model, model, trusted, content)
             futures = [client.submit(_answer_part, saved, part, job) for part in parts]
             results = progress(map(result_of, futures), len(futures), "Predicting")
-            for part_coverage, part_notes in results:
+            for part_coverage, part_tally, part_notes in results:
                 coverage.include(part_coverage)
+                tally.include(part_tally)
                 notes.include(part_notes)
         for leftover in list(draft.rglob(".unfinished-*")):  # of workers that died
             shutil.rmtree(leftover)
+    tally.note(loaded.predictor, loaded.schema, levels[0], notes)
     coverage.note(notes)
     notes.add(f"wrote {len(parts):,} files to {output.out}")
 
@@ -92,7 +97,9 @@ def _check_out_folder(out: Path, folder: Path) -> None:
         raise ValueError(f"{out} lies inside {folder}, which is being read; choose another place")
 
 
-def _answer_part(saved: SavedModel, part: ParquetPart, job: _Job) -> tuple[ObservedCoverage, Notes]:
+def _answer_part(
+    saved: SavedModel, part: ParquetPart, job: _Job
+) -> tuple[ObservedCoverage, RowTally, Notes]:
     """Runs on a worker. Each part has its own output file, so running one twice repeats no row."""
     answerer = saved.answerer(job.levels, job.event_text, job.reading)
     with noting_warnings() as notes:
@@ -107,4 +114,4 @@ def _answer_part(saved: SavedModel, part: ParquetPart, job: _Job) -> tuple[Obser
         check_none_lacking(saved.schema, first)
         pieces = (answerer.answer(table).piece for table in chain([first], rest))
         write_parquet(job.draft / part.name, pieces)
-    return answerer.coverage, notes
+    return answerer.coverage, answerer.tally, notes

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from ..._common.tasks import Task
-from ...data import listed, missing
+from ...data import missing
 from .._notes import Notes
 from .._options import ReadOptions, Roles
 from .._read import read_table
@@ -18,10 +18,9 @@ from .._table import Table
 from ..cells._text import key, tidy
 from ..columns._cells import Cells
 from ..columns._conventions import Conventions
-from ..columns._kinds import column_kind, note_possible_codes
-from ..columns._percents import Percents
 from ._column import Column
-from ._guards import gives_away, identifies_rows
+from ._features import TimeFinder, choose_columns
+from ._guards import gives_away
 from ._reader import Reader
 from ._schema import Schema
 from ._target import Target, read_target
@@ -50,6 +49,8 @@ class Dataset:
         Whether the labels are calibrated apart.
     rows : array of shape (n_samples,)
         Each row's number in its file.
+    time : str, optional
+        The column of `X` that holds the times.
     """
 
     schema: Schema
@@ -59,6 +60,17 @@ class Dataset:
     by: Array | None
     is_by_label: bool
     rows: Array
+    time: str | None = None
+
+    @property
+    def time_is_feature(self) -> bool:
+        """Whether a learner should get `time`. It need not, where that only repeats a feature."""
+        return self.schema.time is None or not self.schema.features
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """The columns of `X` that a learner gets."""
+        return self.X if self.time_is_feature else self.X.drop(columns=self.time)
 
     @property
     def is_classification(self) -> bool:
@@ -92,7 +104,9 @@ def read_training_table(path: Path, roles: Roles, options: ReadOptions, notes: N
     return table
 
 
-def dataset_of(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
+def dataset_of(
+    table: Table, roles: Roles, options: ReadOptions, find_time: TimeFinder | None = None
+) -> Dataset:
     """Settle the type of each column of a training table, and read it.
 
     Parameters
@@ -103,6 +117,8 @@ def dataset_of(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
         What its columns are for.
     options : ReadOptions
         What the user has said of the file.
+    find_time : callable, optional
+        Unless `roles` names the time, this gets a frame of the columns, and names it or gives None.
 
     Returns
     -------
@@ -117,7 +133,9 @@ def dataset_of(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
     conventions = Conventions()
     target = read_target(table, roles.target, roles.task, options, conventions, _FEWEST_ROWS)
     table = target.table
-    features = _features(table, roles, options, conventions)
+    features, time = choose_columns(table, roles, options, conventions, find_time)
+    names = [column.name for column in features]
+    is_time_plain = time is None or (time.kind == "number" and time.name in names)
     is_by_label = roles.by is not None and key(roles.by) == key(target.column.name)
     if is_by_label and target.column.kind != "text":
         raise ValueError(
@@ -136,15 +154,18 @@ def dataset_of(table: Table, roles: Roles, options: ReadOptions) -> Dataset:
         has_header=options.header,
         header=table.header,
         exact_times=True,
+        time=None if is_time_plain or time is None else replace(time, categories=None),
     )
     reader = Reader(schema, options, conventions)
     X = reader.features(table)
-    _note_giveaways(X[schema.names], target)
+    # A steady trend follows the time as closely as a copy would.
+    _note_giveaways(X[[name for name in names if time is None or name != time.name]], target)
     categories = reader.by(table)
     if roles.by is not None:
         _note_category_sizes(roles.by, target.y if categories is None else categories, table.notes)
     groups = None if roles.group is None else _groups(table, roles.group, options)
-    return Dataset(schema, X, target.y, groups, categories, is_by_label, table.rows)
+    time_in_frame = None if time is None else schema.time_title or time.name
+    return Dataset(schema, X, target.y, groups, categories, is_by_label, table.rows, time_in_frame)
 
 
 def read_column(
@@ -178,49 +199,6 @@ def read_column(
     return Schema([], target.column, ways=conventions.to_inherit(options)), target.y
 
 
-def _features(
-    table: Table, roles: Roles, options: ReadOptions, conventions: Conventions
-) -> list[Column]:
-    excluded = {key(name) for name in (roles.target, roles.group, *roles.drop) if name is not None}
-    kept = set(map(key, roles.keep))
-    features = []
-    # In the order of their names, so that the file's own order cannot sway a seeded learner.
-    for name in map(tidy, sorted(table.header, key=key)):
-        if key(name) in excluded:
-            continue
-        is_kept = key(name) in kept
-        unused_because = table.declaration(name).unused_because
-        if unused_because and not is_kept:
-            table.notes.add(f"{name!r} is left out: {unused_because} (--keep uses it)")
-        elif column := _feature(Cells(table, name, options), conventions, is_kept):
-            features.append(column)
-    if not features:
-        raise ValueError(
-            "no column is left to learn from; `consonant next` predicts from the target alone"
-        )
-    return features
-
-
-def _feature(cells: Cells, conventions: Conventions, is_kept: bool) -> Column | None:
-    """None for a column that is not worth learning from."""
-    kind = column_kind(cells, cells.notes)
-    if kind == "text":
-        cells = cells.as_training_text()
-    if cells.gaps.all():
-        cells.notes.add(f"{cells.name!r} is left out: it is empty")
-        return None
-    column = Column.of_text(cells) if kind == "text" else Column.of_values(cells, kind, conventions)
-    values = column.read(cells, conventions, Percents(conventions))
-    if not is_kept and identifies_rows(cells.name, kind, values):
-        cells.notes.add(f"{cells.name!r} is left out: it only identifies rows (--keep uses it)")
-        return None
-    if kind == "number":
-        note_possible_codes(cells, values)
-    elif kind == "text":
-        _note_merged_gaps(cells)
-    return replace(column, complete=not cells.gaps.any())
-
-
 def _as_categories(table: Table, name: str, options: ReadOptions) -> Column:
     cells = Cells(table, tidy(table.title(name)), options)
     return Column.of_text(cells.as_training_text())
@@ -234,16 +212,6 @@ def _groups(table: Table, name: str, options: ReadOptions) -> Array:
             f"{table.name}, row {table.rows[gaps.argmax()]:,} has no {name!r}, which --group needs"
         )
     return groups
-
-
-def _note_merged_gaps(cells: Cells) -> None:
-    """One spelling of a gap stays a category of its own, but several become one."""
-    spellings = sorted({tidy(cells.distinct[code]) for code in set(cells.codes[cells.gaps])})
-    if len(spellings) > 1:
-        cells.notes.add(
-            f"in {cells.name!r}, {listed(spellings)} are all read as gaps; --text {cells.name!r}"
-            " keeps them apart"
-        )
 
 
 def _note_giveaways(X: pd.DataFrame, target: Target) -> None:

@@ -12,7 +12,7 @@ from ...data import GAP_WORDS, SECONDS_A_DAY
 from .._notes import Notes
 from .._options import ReadOptions
 from .._table import Table
-from ..cells._text import LABEL_WORDS
+from ..cells._text import LABEL_WORDS, tidy
 from ..columns._cells import Cells
 from ..columns._conventions import Conventions
 from ..columns._percents import Percents
@@ -94,6 +94,8 @@ class Reader:
             features[column.name] = values
             if column.kind == "date":
                 features |= self._calendar_parts(column.name, values)
+        if self.schema.time is not None:
+            features[str(self.schema.time_title)] = self._times(self.schema.time, table)
         # Left to itself, pandas would give text a type of its own, with other gaps.
         return pd.DataFrame(
             {name: pd.Series(values, dtype=values.dtype) for name, values in features.items()}
@@ -137,10 +139,27 @@ class Reader:
         cells = Cells(table, column.name, self._options, self.schema.exact_times, gap_words)
         return column.read(cells, self._conventions, self._percents)
 
+    def _times(self, column: Column, table: Table) -> Array:
+        if column.kind == "text":
+            return written(Cells(table, column.name, self._options))
+        # If the column is a feature too, its cells have been remarked on already.
+        is_feature = column.name in (feature.name for feature in self.schema.features)
+        values = self._read(column, table.with_notes(Notes()) if is_feature else table)
+        return as_dates(values) if column.kind == "date" else values
+
     def _calendar_parts(self, name: str, days: Array) -> dict[str, Array]:
-        # Rounding keeps a time on the hour from falling just short of it.
-        resolution = "ms" if self.schema.exact_times else "s"
-        ticks = np.round(days * _TICKS_A_DAY[resolution])
-        dates = pd.DatetimeIndex(ticks.astype(f"datetime64[{resolution}]"))
+        dates = pd.DatetimeIndex(as_dates(days, "ms" if self.schema.exact_times else "s"))
         parts = {"month": dates.month, "weekday": dates.day_of_week, "hour": dates.hour}
         return {f"{name} ({part})": values.to_numpy(float) for part, values in parts.items()}
+
+
+def as_dates(days: Array, resolution: str = "ms") -> Array:
+    # Rounding keeps a time on the hour from falling just short of it.
+    ticks = np.round(days * _TICKS_A_DAY[resolution])
+    return np.asarray(ticks.astype(f"datetime64[{resolution}]"))
+
+
+def written(cells: Cells) -> Array:
+    """Each row's text, with None for gaps."""
+    texts = np.array([tidy(cell) for cell in cells.distinct], dtype=object)
+    return np.asarray(np.where(cells.is_gap, np.array(None), texts)[cells.codes])

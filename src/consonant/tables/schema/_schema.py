@@ -36,6 +36,11 @@ class Schema:
         All the table's columns, in order.
     exact_times : bool, default=False
         Whether time zones and fractions of a second count, which in older models they do not.
+    time : Column, optional
+        The column of times, unless it is a feature of plain numbers already. It gets a further
+        column in the model's frame, under `time_title`.
+    ignores_time : bool, default=False
+        Whether the user has said that no row is to be taken as later than the training rows.
     """
 
     features: list[Column]
@@ -50,6 +55,8 @@ class Schema:
     has_header: bool | None = None
     header: list[str] = field(default_factory=list)
     exact_times: bool = False
+    time: Column | None = None
+    ignores_time: bool = False
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
@@ -70,6 +77,7 @@ class Schema:
             features=[Column(**column) for column in data["features"]],
             target=Column(**data["target"]) if data["target"] else None,
             by=Column(**data["by"]) if data["by"] else None,
+            time=Column(**data["time"]) if data.get("time") else None,
         )
 
     def to_data(self) -> dict[str, object]:
@@ -105,8 +113,14 @@ class Schema:
 
     @property
     def names(self) -> list[str]:
-        """The features' names."""
-        return [column.name for column in self.features]
+        """The names of the features and of the time, which new rows must have."""
+        columns = (*self.features, self.time)
+        return list(dict.fromkeys(column.name for column in columns if column))
+
+    @property
+    def time_title(self) -> str | None:
+        """What the model's frame calls `time`, which it holds as dates or as it was written."""
+        return None if self.time is None else f"{self.time.name} (time)"
 
     @property
     def target_name(self) -> str | None:
