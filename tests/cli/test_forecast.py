@@ -285,3 +285,18 @@ def test_quarters_still_serve_as_labels_and_as_titles(run):
     write("t.csv", **{"Q1 2025": np.arange(30) % 7, "y": ["2025 Q1", "2025 Q2"] * 15})
     schema = learnt("t.csv").schema
     assert (schema.names, schema.labels) == (["Q1 2025"], ["2025 Q1", "2025 Q2"])
+
+
+@pytest.mark.parametrize(("column", "cell"), [("units", "closed"), ("month", "Total")])
+def test_a_stray_cell_in_one_series_of_several_is_left_out(run, sales, column, cell):
+    sales.drop(index=20).to_csv("sales.csv", index=False)
+    expected = run(FORECAST).out
+    strayed = sales.astype(str)
+    strayed.loc[20, column] = cell
+    strayed.to_csv("sales.csv", index=False)
+    result = run(FORECAST)
+    assert result.out == expected
+    assert f"warning: sales.csv, row 22, column {column!r}: {cell!r} is no" in result.err
+    strayed.loc[21, column] = cell
+    strayed.to_csv("sales.csv", index=False)
+    run(FORECAST).refused("row 22", cell)

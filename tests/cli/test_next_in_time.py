@@ -86,3 +86,17 @@ def test_false_alarms_are_rare_and_wandering_is_found(rng):
     noise = [draw(size=48).astype(float) for draw in draws * 40]
     assert sum(moves_with_time(y, STEPS, 12) for y in noise) <= 1
     assert sum(moves_with_time(y.cumsum(), STEPS, 12) for y in noise[::6]) >= 19
+
+
+def test_fiscal_years_are_read_as_a_whole_column(run, rng):
+    years = [f"{year}/{(year + 1) % 100:02}" for year in range(1995, 2024)]
+    write("t.csv", year=years, y=np.arange(29) + rng.normal(0, 0.1, 29))
+    assert "one-step forecast for 2024/25" in run(NEXT).err
+
+
+def test_times_that_cannot_be_used_get_a_warning(run, rng):
+    y = STEPS + rng.normal(size=48)
+    write("t.csv", Year=MONTHS.year, Month=MONTHS.strftime("%b"), y=y)
+    result = run(NEXT)
+    assert result.out == plain_answer(run, y)
+    assert "--time 'Year'" in result.err

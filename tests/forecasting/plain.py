@@ -31,7 +31,7 @@ class Horizon:
         self.h = h
         self.issued = {}
         self.debts = {(alpha, side): 0.0 for alpha in levels for side in (-1, 1)}
-        self.record = 0.0
+        self.record = self.surprise = 0.0
         self.places = [[] for _ in range(season)]
         self.calm = self.wild = self.last_break = 0
         self.calm_needed = max(20, season)
@@ -71,7 +71,9 @@ class Horizon:
             self.last_break = t
             centre = f
         recent = faded(self.sizes, 10)[1]
-        ceiling = 10 * max(faded(self.sizes, 400)[1], recent) or math.inf
+        usual = max(faded(self.sizes, 400)[1], recent)
+        self.surprise = abs(y - centre) - 2 * max([usual, *(candidates or [])])
+        ceiling = 10 * usual or math.inf
         error = between(y - centre, -ceiling, ceiling)
         unbiased = error + centre - f - self.applied
         if scale:
@@ -106,7 +108,7 @@ class Horizon:
         losses = [math.prod(faded(terms, 400)) for terms in self.losses]
         weights = [math.exp(0.15 * (min(losses) - loss) / math.sqrt(self.h)) for loss in losses]
         scale = mean * np.average(factors, weights=weights) * (1 + 4 / (n + n_borrowed))
-        return scale, [mean * factor for factor in factors]
+        return max(scale, 0.8 * first.surprise), [mean * factor for factor in factors]
 
     def issue(self, t, f, horizons, latest_error, quantiles):
         if not horizons[0].sizes:

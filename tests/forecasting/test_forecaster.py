@@ -147,6 +147,8 @@ def test_repeated_dates_are_refused_unless_added_up():
     added = fitted(halves, repeats="sum")
     assert_frame_equal(added.predict_frame(), forecaster.predict_frame())
     assert "same period: 150" in notes(added)
+    with pytest.warns(cn.ConformalWarning, match="2 of the new rows equal rows"):
+        added.update(halves.head(2))
 
 
 def test_missing_dates_are_unseen_or_zero():
@@ -200,6 +202,30 @@ def test_a_jump_and_a_sharp_peak_are_no_slips():
     np.testing.assert_allclose(peaked.prediction, [150, 100, 100], rtol=0.05)
 
 
+@pytest.mark.parametrize("factor", [0.5, 3])
+@pytest.mark.parametrize("n_months_since", [1, 2])
+def test_just_after_a_jump_the_intervals_reach_the_new_level(factor, n_months_since):
+    table = sales(100, 60 + n_months_since + 3)
+    table.loc[table.month >= "2023-01", "units"] *= factor
+    is_past = table.month < table.month[60 + n_months_since]
+    region = fitted(table[is_past], 3).predict_contour().region(0.1)
+    assert region.contains(table.units[~is_past]).mean() > 0.85
+
+
+def test_a_slip_in_the_first_season_leaves_the_pattern_whole():
+    y = sales(1, 72).units.to_numpy()
+    slipped = of_values(np.where(np.arange(72) == 5, 10 * y, y), season=12).predict_frame()
+    clean = of_values(y, season=12).predict_frame()
+    np.testing.assert_allclose(slipped.prediction, clean.prediction, rtol=0.02)
+
+
+def test_a_gap_of_any_length_takes_no_time():
+    y = 10 + np.tile([0, 5], 20) + np.random.default_rng(0).normal(0, 0.1, 40)
+    times = np.arange(40) + 10**9 * (np.arange(40) >= 20)
+    answers = cn.Forecaster(2, season=2).fit({"t": times, "y": y}, time="t", target="y")
+    np.testing.assert_allclose(answers.predict_frame().prediction, [10, 15], atol=0.3)
+
+
 def test_one_bad_series_does_not_fail_the_others():
     table = sales(1)
     rows = [
@@ -208,16 +234,25 @@ def test_one_bad_series_does_not_fail_the_others():
         ("endless", "2020-02", 1),
         (None, "2020-02", 2),
         ("undated", None, 3),
-        *(("slipped", month, 4.5) for month in ("1700-01", "2020-01", "2020-02", "2020-03")),
+        *(
+            ("slipped", month, 4.5)
+            for month in ("2204-01", "2020-01", "2020-02", "2020-03", "2020-04")
+        ),
     ]
     bad = pd.DataFrame(rows, columns=list(table)).astype({"month": "datetime64[us]"})
     with pytest.warns(cn.ConformalWarning) as caught:
         answers = fitted(pd.concat([table, bad])).predict_frame().set_index("shop")
     said = " ".join(str(warning.message) for warning in caught)
-    for part in ("no 'month': 1", "is infinite: 1", "unbounded for 3 series ('endless', 'one row'"):
+    for part in (
+        "no 'month': 1",
+        "is infinite: 1",
+        "no forecast, for the series 'undated'",
+        "1, of the series 'slipped', such as 2204-01",
+        "unbounded for 3 series ('endless', 'one row'",
+    ):
         assert part in said
     assert answers.loc["one row"].iloc[0, 2:].tolist() == [5, 0, np.inf]
-    assert np.isfinite(answers.high_90["slipped"]).all()
+    assert answers.month["slipped"].min() == pd.Timestamp("2020-05")
     np.testing.assert_allclose(answers.low_90["shop 000"], fitted(table).predict_frame().low_90)
 
 
@@ -265,7 +300,7 @@ def test_bad_input_is_named(call, message):
 
 
 def test_a_series_past_the_limit_is_refused_at_once():
-    table = {"t": [1, 2, 3, 10**7], "y": [1, 2, 3, 4]}
+    table = {"t": [1, 2, 3, *range(10**7 - 2, 10**7 + 1)], "y": range(6)}
     with pytest.raises(ValueError, match=r"10,000,000 periods.*over the limit"):
         cn.Forecaster(1, gaps="zero").fit(table, time="t", target="y")
 
@@ -274,10 +309,10 @@ def test_a_series_on_other_dates_does_not_fail_the_table():
     table = sales(2)
     weeks = pd.date_range("2018-01-01", "2022-02-28", freq="W-MON")
     weekly = pd.DataFrame({"shop": "weekly", "month": weeks, "units": 7.0})
-    forecaster = fitted(pd.concat([table, weekly]))
+    with pytest.warns(cn.ConformalWarning, match="168 rows of the series 'weekly' are left out"):
+        forecaster = fitted(pd.concat([table, weekly]))
     assert_frame_equal(forecaster.predict_frame().head(8), fitted(table).predict_frame())
     assert forecaster.predict_frame().prediction[8:].tolist() == [7] * 4
-    assert "168 rows of the series 'weekly' are left out" in notes(forecaster)
     with pytest.raises(ValueError, match="more than one row"):
         fitted(pd.concat([table, weekly, weekly.tail(1)]))
 

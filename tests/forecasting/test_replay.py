@@ -51,6 +51,15 @@ def test_rows_with_no_cutoff_are_forecasts_from_the_last_outcome():
     assert answers[1].high_90.tolist() == answers[0].high_90.tolist()
 
 
+def test_the_backtest_counts_the_rows_that_had_an_interval_and_an_outcome():
+    replay = cn.ForecastTracker(3).replay(pd.concat([backtest(), backtest([42]).assign(y=np.nan)]))
+    rows = replay.predict_frame(0.5).query("horizon == 2 and y.notna() and high_50 < 1e9")
+    line = replay.backtest([0.1, 0.5]).set_index(["alpha", "horizon"]).loc[0.5, 2]
+    assert line.forecasts == len(rows) == 78
+    assert line.coverage == rows.y.between(rows.low_50, rows.high_50).mean()
+    assert line.mean_width == pytest.approx((rows.high_50 - rows.low_50).mean())
+
+
 def test_series_that_end_apart_are_each_as_they_are_alone():
     table = backtest().query("unique_id == 'a' or cutoff < '2022-01-01'")
     together = cn.ForecastTracker(3, season=4).replay(table).predict_frame()

@@ -1,6 +1,7 @@
 import copy
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 
@@ -201,6 +202,15 @@ def test_bad_settings_are_named(options, message):
         cn.ForecastTracker(**options).step(1, [1])
     with pytest.raises(NotFittedError):
         cn.ForecastTracker(1).predict_contour()
+
+
+def test_pandas_labels_are_matched_where_they_name_the_series():
+    forecasts = pd.DataFrame({"next": [1.0, 100.0]}, index=["a", "b"])
+    tracker = cn.ForecastTracker(1)
+    tracker.step(None, forecasts)
+    tracker.step(pd.Series({"b": 100.0, "a": 1.0}), forecasts[::-1])
+    region = tracker.step(pd.Series([1.0, 100.0], index=[17, 18]), forecasts).region()
+    assert region.intervals == [[(1, 1)], [(100, 100)]]
 
 
 def test_a_saved_tracker_goes_on_as_if_it_had_never_stopped(tmp_path):

@@ -161,7 +161,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         Warns
         -----
         ConformalWarning
-            If a series has under 4 outcomes, so that its intervals are unbounded.
+            If a series has under 4 outcomes, so that its intervals are unbounded; or if rows are
+            left out, as for a date that lies far from all the others.
         """
         names = series_columns(series)
         _check_roles(time, target, names)
@@ -191,7 +192,13 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         """
         self._require_fitted()
         later = Rows.read(frame, self.time_, self.target_, self.series_columns_, self.rows_.times)
-        self._forecast(self.rows_.followed_by(later))
+        rows = self.rows_.followed_by(later)
+        if self.repeats == "sum" and (n_again := rows.n_copies_after(len(self.rows_.y))):
+            warn(
+                f"{n_again:,} of the new rows equal rows that the forecaster has had, and are added"
+                " to them; give it each row only once"
+            )
+        self._forecast(rows)
         return self
 
     def predict_contour(self, side: Side = None) -> NumericContour:
@@ -329,6 +336,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
 
         run = Run(horizon, season, tracked_levels(self.alpha), self.bounds, self.integer)
         fan, backtest = run.over(panel)
+        for message in placing.warnings:
+            warn(message)
         too_short = np.flatnonzero(panel.n_outcomes < FEWEST_OUTCOMES)
         if len(too_short):
             warn(

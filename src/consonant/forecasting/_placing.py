@@ -16,6 +16,13 @@ from ._series_names import in_words
 Gaps: TypeAlias = Literal["unseen", "zero"]
 Repeats: TypeAlias = Literal["error", "sum"]
 
+# A period is a slip if it lies so many interquartile ranges beyond the periods' quartiles.
+# An unbroken run reaches only a half.
+_FAR_OFF = 3
+_LEAST_RANGE = 12  # periods, so that a pause in a short table is no slip
+_MOST_SLIPS = 3  # or this share of the periods; any more are a stretch of history in its own right
+_MOST_SHARE_OF_SLIPS = 0.01
+
 
 class RepeatedTimes(ValueError):
     """A series has several rows for one period.
@@ -43,11 +50,13 @@ class Placing:
     gaps: Gaps
     repeats: Repeats
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # of rows that are left out
 
     def panel(self, rows: Rows) -> Panel:
         _check_choice("gaps", self.gaps, get_args(Gaps))
         _check_choice("repeats", self.repeats, get_args(Repeats))
         calendar = Calendar.of(rows.times, rows.series, self.frequency)
+        rows = self._without_far_off_dates(rows, calendar)
         if self.repeats == "sum" and self.frequency is not None:
             rows = self._in_whole_periods(rows, calendar)
         panel = self._one_for_each_period(rows, calendar)
@@ -57,6 +66,24 @@ class Placing:
         if n_zeros := len(filled.y) - len(panel.y):
             self.notes.append(f"missing periods, which are taken as zero: {n_zeros:,}")
         return filled
+
+    def _without_far_off_dates(self, rows: Rows, calendar: Calendar) -> Rows:
+        """2204 for 2024 would move a series' forecasts two centuries on, and with zeros, all."""
+        periods = calendar.positions(rows.times)
+        distinct = np.unique(periods)
+        lower, upper = np.quantile(distinct, [0.25, 0.75], method="nearest")
+        reach = _FAR_OFF * max(upper - lower, _LEAST_RANGE)
+        slips = distinct[(distinct < lower - reach) | (distinct > upper + reach)]
+        if not 0 < len(slips) <= max(_MOST_SLIPS, _MOST_SHARE_OF_SLIPS * len(distinct)):
+            return rows
+        is_slip = np.isin(periods, slips)
+        (example,) = calendar.labels(slips[-1:]).astype(str)
+        self.warnings.append(
+            "rows are left out because their dates lie far from all the others:"
+            f" {is_slip.sum():,}, of {in_words(rows.names, np.unique(rows.series[is_slip]))}, such"
+            f" as {example}"
+        )
+        return rows.where(~is_slip)
 
     def _in_whole_periods(self, rows: Rows, calendar: Calendar) -> Rows:
         """A daily log that stops on the 10th would give that month a third of its total."""
@@ -101,8 +128,8 @@ class Placing:
                 f"{in_words(rows.names, series[first])} has more than one row for {label}, on a"
                 f" calendar that is {calendar.name} (repeated rows in all: {is_fault.sum():,})"
             )
-        self.notes.append(
-            f"warning: {is_repeat.sum():,} rows of {in_words(rows.names, odd_series)} are left out,"
+        self.warnings.append(
+            f"{is_repeat.sum():,} rows of {in_words(rows.names, odd_series)} are left out,"
             f" since they fall between the dates of the others' calendar ({calendar.name});"
             " to use them, forecast such series apart"
         )

@@ -12,7 +12,7 @@ import pandas as pd
 from .._common.arrays import Array
 from ..data import Calendar, Times, listed, read_times
 from ..imprecise import EventLike, NumericContour
-from ..ranking import Levels
+from ..ranking import Levels, check_levels
 from ._checks import LONGEST_SERIES, Columns, column_of, finite_or_missing, names_in
 from ._fan import Fan, Side
 from ._series_names import in_words, names_of_rows, numbered
@@ -30,19 +30,19 @@ class Replay:
     ----------
     table : frame or dict of columns
         The backtest.
-    horizons : array of shape (n_rows,)
-        How many periods ahead each row is.
+    past : PastForecasts
+        Its rows, as they were understood.
     fan : Fan
         Each row's intervals.
     """
 
-    def __init__(self, table: Columns, horizons: Array, fan: Fan) -> None:
+    def __init__(self, table: Columns, past: PastForecasts, fan: Fan) -> None:
         if isinstance(table, pd.DataFrame):
             self._table = table.copy()
         else:
             columns = {name: np.asarray(column_of(table, name)) for name in names_in(table)}
             self._table = pd.DataFrame(columns)
-        self._horizons = horizons
+        self._past = past
         self._fan = fan
 
     def predict_contour(self, side: Side = None) -> NumericContour:
@@ -81,10 +81,39 @@ class Replay:
             Where the table has such a name already, the new column's ends in ``_2``.
         """
         table = self._table.copy()
-        answers = {"horizon": self._horizons, **self._fan.columns(alpha, event, side)}
+        answers = {"horizon": self._past.horizons, **self._fan.columns(alpha, event, side)}
         for name, column in answers.items():
             table[f"{name}_2" if name in table else name] = column
         return table
+
+    def backtest(self, alpha: Levels = 0.1, side: Side = None) -> pd.DataFrame:
+        """Tell how the rows that had both an interval and an outcome fared.
+
+        Parameters
+        ----------
+        alpha : float or sequence of float, default=0.1
+            The miss rate, or several.
+        side : {"upper", "lower"}, optional
+            For a bound on one side.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A line for each ``alpha`` and ``horizon``, with the number of ``forecasts``, and their
+            ``coverage`` and ``mean_width``.
+        """
+        widest_lows = self._fan.ends[0, 0]
+        rows = np.flatnonzero(~np.isnan(self._past.y - widest_lows))
+        contour = self.predict_contour(side)[rows]
+        tables = []
+        for level in check_levels(alpha):
+            region = contour.region(level)
+            columns = {"coverage": region.contains(self._past.y[rows]), "mean_width": region.size}
+            tables.append(
+                pd.DataFrame({"alpha": level, "horizon": self._past.horizons[rows], **columns})
+            )
+        lines = pd.concat(tables).groupby(["alpha", "horizon"])
+        return pd.concat([lines.size().rename("forecasts"), lines.mean()], axis=1).reset_index()
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from .._common.arrays import Array
 from .._common.messages import warn
 from ..data import Times, read_times
 from ._checks import Columns, column_of, numbers_with_gaps
-from ._series_names import names_of_rows, numbered, spelt_as_known
+from ._series_names import in_words, names_of_rows, numbered, spelt_as_known
 from .tracking._tracking import LARGEST_VALUE
 
 
@@ -28,7 +27,8 @@ class Rows:
     @classmethod
     def read(
         cls, table: Columns, time: str, target: str, series: list[str], like: Times | None = None
-    ) -> Self:
+    ) -> Rows:
+        """`like` is the times of earlier rows, if these continue a table."""
         times = read_times(column_of(table, time), time, like=like)
         y = numbers_with_gaps(column_of(table, target), repr(target))
         names = names_of_rows(table, series, len(y))
@@ -36,8 +36,13 @@ class Rows:
             warn(f"rows are left out because they have no {time!r}: {n_undated:,}")
         if n_infinite := np.sum(np.abs(y) > LARGEST_VALUE):
             warn(f"rows are left out because their {target!r} is infinite: {n_infinite:,}")
-        kept = np.flatnonzero(~np.isnan(times.values) & (np.abs(y) <= LARGEST_VALUE))
-        return cls(*numbered(names.iloc[kept]), times.take(kept), y[kept])
+        every_row = cls(*numbered(names), times, y)
+        is_usable = ~np.isnan(times.values) & (np.abs(y) <= LARGEST_VALUE)
+        unusable = np.setdiff1d(every_row.series, every_row.series[is_usable])
+        if len(unusable) and is_usable.any() and like is None:
+            subject = in_words(every_row.names, unusable)
+            warn(f"there is no outcome, and so no forecast, for {subject}")
+        return every_row.where(is_usable)
 
     def followed_by(self, later: Rows) -> Rows:
         if not len(later.y):
@@ -47,6 +52,11 @@ class Rows:
         series = np.concatenate([self.series, len(self.names) + later.series])
         times = Times.joined(self.times, later.times)
         return Rows(names, renumbered[series], times, np.concatenate([self.y, later.y]))
+
+    def n_copies_after(self, n_first: int) -> int:
+        """How many of the later rows equal one of the first."""
+        rows = pd.MultiIndex.from_arrays([self.series, self.times.values, self.y])
+        return int(rows[n_first:].isin(rows[:n_first]).sum())
 
     def where(self, is_kept: Array) -> Rows:
         """A series with no row left loses its name too."""

@@ -47,6 +47,19 @@ def spelt_as_known(names: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
     return respelt
 
 
+def index_names(values: object) -> pd.DataFrame | None:
+    return values.index.to_frame(index=False) if isinstance(values, pd.DataFrame) else None
+
+
+def in_order_of(names: pd.DataFrame | None, values: object) -> object:
+    """A pandas object whose labels are these very names is matched by them, and no other is."""
+    if names is None or names.columns.empty or not isinstance(values, pd.Series | pd.DataFrame):
+        return values
+    labels = names.set_index(list(names.columns)).index
+    has_same_labels = len(values) == len(labels) and set(values.index) == set(labels)
+    return values.reindex(labels) if has_same_labels and labels.is_unique else values
+
+
 def in_words(names: pd.DataFrame, which: Array) -> str:
     """A few of the series, for a message."""
     if names.columns.empty:

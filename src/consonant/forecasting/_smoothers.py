@@ -18,7 +18,8 @@ from itertools import product
 import numpy as np
 
 from .._common.arrays import Array
-from .tracking._memory import FadingMean, Pending, steps_ahead
+from ._wild_values import WildValues
+from .tracking._memory import Pending, steps_ahead
 
 _LEVEL_GAINS = (0.01, 0.1, 0.3, 0.6, 1.0)  # a
 _SLOPE_GAINS = (0.0, 0.03, 0.2)  # b
@@ -31,13 +32,6 @@ _N_SCALES = 2
 
 _LOSS_MEMORY = 70
 _SQUARINGS = 4  # a smoother's weight is (least loss / its loss) to the power 2⁴
-
-# An error of so many times the usual size is taken for a slip, unless it comes again.
-_SLIP_MULTIPLE = 10
-_EARLY_SLIP_MULTIPLE = 100  # until the season is known, whose peaks would look like slips
-_FEWEST_TO_TELL_A_SLIP = 3
-_FEWEST_TO_KNOW_THE_ERRORS = 8
-_SLIP_MEMORY = 20
 
 
 def n_smoothers(season: int) -> int:
@@ -67,7 +61,7 @@ class SmootherBlend:
 
         self._losses = np.zeros((n_smoothers(season), horizon, n_series))
         self._pending = Pending.empty(self._losses.shape)
-        self._slips = _SlipFilter(n_series, season)
+        self._wild_values = WildValues(n_series, season)
 
     # NaN stands for a gap, and 0 / 0 for a mean of nothing.
     @np.errstate(all="ignore")
@@ -76,20 +70,23 @@ class SmootherBlend:
 
         The first outcomes must be known.
         """
-        y = self._slips.filtered(y, self._period)
+        is_slip, is_jump = self._wild_values.sort_out(y, self._period)
+        y = np.where(is_slip, np.nan, y)
+        # No smoother could have foreseen a jump, so the forecasts from before it are not judged.
+        self._pending.ring[..., is_jump] = np.nan
         self._losses *= 1 - 1 / _LOSS_MEMORY
         self._losses += np.fmax(np.abs(self._pending.due() - y), 0)  # NaN adds nothing
-        self._smooth(y)
+        self._smooth(y, is_jump)
         self._period += 1
 
         changes = self._foreseen_changes()
         self._pending.push(changes + self._latest)
         weights = self._weights()
         forecasts = self._latest + (weights * changes).sum(axis=0) / weights.sum(axis=0)
-        self._slips.expect(forecasts[0])
+        self._wild_values.expect(forecasts[0])
         return np.asarray(forecasts)
 
-    def _smooth(self, y: Array) -> None:
+    def _smooth(self, y: Array, is_jump: Array) -> None:
         is_seen = ~np.isnan(y)
         place = self._period % self._season
         self._n_seen[place] += is_seen
@@ -100,6 +97,9 @@ class SmootherBlend:
         self._slope *= _DAMPING
         self._level += self._slope
         errors = np.where(is_seen, scaled[:, None] - self._level - seasonal, 0)
+        # A jump goes into the level whole, and none of it into the slope or the season.
+        self._level[..., is_jump] += errors[..., is_jump]
+        errors[..., is_jump] = 0
         # While there are few outcomes, a gain of 1 / n makes each estimate their mean.
         self._level += np.maximum(self._level_gain, 1 / self._n_seen.sum(axis=0)) * errors
         if self._period > 0:
@@ -157,42 +157,6 @@ class SmootherBlend:
         for _ in range(_SQUARINGS):
             weights *= weights
         return np.asarray(weights)
-
-
-class _SlipFilter:
-    """Keeps one wild value, such as a typing slip, from bending the forecasts for years.
-
-    A wild value passes whole if the one before it was wild too, since then the level has moved; or
-    if the one a season ago was, since then it is a peak of the season.
-    """
-
-    def __init__(self, n_series: int, season: int) -> None:
-        self._expected = np.full(n_series, np.nan)
-        self._usual_error = FadingMean.empty(_SLIP_MEMORY, (n_series,))
-        self._n_errors = np.zeros(n_series, dtype=int)
-        self._was_wild = np.zeros(n_series, dtype=bool)
-        self._was_wild_a_season_ago = np.zeros((season, n_series), dtype=bool)
-
-    def expect(self, forecasts: Array) -> None:
-        self._expected = forecasts
-
-    def filtered(self, y: Array, period: int) -> Array:
-        season = len(self._was_wild_a_season_ago)
-        errors = y - self._expected
-        is_seen = ~np.isnan(errors)
-        is_early = self._n_errors < max(2 * season, _FEWEST_TO_KNOW_THE_ERRORS)
-        reach = np.where(is_early, _EARLY_SLIP_MULTIPLE, _SLIP_MULTIPLE) * self._usual_error.value
-        can_tell = (reach > 0) & (self._n_errors >= _FEWEST_TO_TELL_A_SLIP)
-        is_wild = can_tell & (np.abs(errors) > reach)
-
-        was_wild_here = self._was_wild_a_season_ago[period % season]
-        is_slip = is_wild & ~self._was_wild & ~was_wild_here
-        np.copyto(self._was_wild, is_wild, where=is_seen)
-        np.copyto(was_wild_here, is_wild, where=is_seen)
-        y = np.where(is_slip, self._expected + np.copysign(reach, errors), y)
-        self._usual_error.add(np.abs(y - self._expected), is_seen)
-        self._n_errors += is_seen
-        return y
 
 
 def _gains(season: int) -> Array:

@@ -16,7 +16,7 @@ from ._checks import Columns, check_horizon, check_season, finite_or_missing
 from ._fan import Fan, Side, check_side, tracked_levels
 from ._guarantee import ForecastGuarantee
 from ._replay import PastForecasts, Replay
-from ._series_names import SeriesColumns, series_columns
+from ._series_names import SeriesColumns, in_order_of, index_names, series_columns
 from .tracking._limits import Bounds, Integer, Limits
 from .tracking._tracking import Tracking
 
@@ -47,7 +47,8 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     series_ : pandas.DataFrame or None
-        After `replay`, the series' names, in the order that later steps take.
+        The series' names, in the order of the answers: from `replay`, or from the index of the
+        first step's frame of forecasts. pandas objects with these labels may come in any order.
 
     See Also
     --------
@@ -114,8 +115,9 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
             If a shape does not fit, or a value is infinite. The tracker is then as it was.
         """
         check_side(side)
-        table = self._as_table(forecasts)
-        outcomes = _as_outcomes(y, len(table))
+        names = self.series_ if self.__sklearn_is_fitted__() else index_names(forecasts)
+        table = self._as_table(in_order_of(names, forecasts))
+        outcomes = _as_outcomes(in_order_of(names, y), len(table))
         tracking = self.tracking_ if self.__sklearn_is_fitted__() else self._start(len(table))
         if len(table) != tracking.n_series:
             raise ValueError(
@@ -127,7 +129,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         tracking.learn(outcomes)
         self.fan_ = Fan.of(tracking.debt.levels, tracking.issue(table.T))
         self.tracking_ = tracking
-        self.series_ = getattr(self, "series_", None)
+        self.series_ = names
         return self.fan_.contour(side)
 
     def predict_contour(self, side: Side = None) -> NumericContour:
@@ -183,7 +185,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         Returns
         -------
         Replay
-            Call its ``predict_frame`` or ``predict_contour``.
+            Call its ``predict_frame``, ``predict_contour`` or ``backtest``.
 
         Examples
         --------
@@ -200,7 +202,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         every_row, self.fan_ = past.replayed_on(tracking)
         self.tracking_ = tracking
         self.series_ = past.names
-        return Replay(table, past.horizons, every_row)
+        return Replay(table, past, every_row)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "tracking_" in vars(self)
@@ -213,7 +215,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
             Limits.start(n_series, self.bounds, self.integer),
         )
 
-    def _as_table(self, forecasts: ArrayLike) -> Array:
+    def _as_table(self, forecasts: object) -> Array:
         horizon = check_horizon(self.horizon)
         given = finite_or_missing(forecasts, "forecasts")
         table = given.reshape(-1, 1) if horizon == 1 and given.ndim == 1 else np.atleast_2d(given)
@@ -225,7 +227,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         return table
 
 
-def _as_outcomes(y: ArrayLike | None, n_series: int) -> Array:
+def _as_outcomes(y: object, n_series: int) -> Array:
     if y is None:
         return np.full(n_series, np.nan)
     outcomes = np.atleast_1d(finite_or_missing(y, "y"))

@@ -185,16 +185,9 @@ def _refuse_other_columns(forecaster: Forecaster, options: Forecasting) -> None:
 
 def _update(forecaster: Forecaster, table: Table, data: SeriesTable, notes: Notes) -> None:
     _check_rows(forecaster, table, data, needs_rows=False)
-    periods = forecaster.calendar_.positions(data.times.take(data.is_complete))
-    if forecaster.repeats == "sum":
-        notes.count(
-            "warning: rows from before the forecaster's last period, which count twice if it has"
-            " had them already",
-            np.sum(periods < forecaster.origins_.max()),
-        )
     n_series = len(forecaster.series_)
     forecaster.update(data.columns)
-    notes.add(f"new rows: {len(periods):,}")
+    notes.add(f"new rows: {data.is_complete.sum():,}")
     notes.count("new series", len(forecaster.series_) - n_series)
 
 

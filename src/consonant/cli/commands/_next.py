@@ -38,7 +38,7 @@ def next_of_column(
 
     if schema.labels is None:
         from .._forecast_answers import Request, give_forecasts
-        from ._next_in_time import forecast_next, moving_timeline
+        from ._next_in_time import forecast_next, moving_timeline, note_unused_order
 
         if timeline := moving_timeline(table, y, name, time, reading):
             forecaster = forecast_next(timeline, name, levels, notes)
@@ -47,6 +47,8 @@ def next_of_column(
             return
         if time is not None:
             notes.add(f"{name!r} shows no sign of moving with {time!r}, so its order is not used")
+        else:
+            note_unused_order(table, y, name, notes)
     elif time is not None:
         raise ValueError(f"--time is for numbers, and {name!r} is read as labels: see --task")
 

@@ -18,6 +18,7 @@ from ...tables import (
     ReadOptions,
     Table,
     date_columns,
+    is_named_as_time,
     read_time_column,
     separating_columns,
     series_names,
@@ -116,7 +117,22 @@ def forecast_next(timeline: Timeline, target: str, levels: list[float], notes: N
     )
     names = {name: column[rows] for name, column in timeline.names.items()}
     columns = {**names, time: times, target: timeline.y[rows]}
-    return forecaster.fit(columns, time=time, target=target, series=list(names))
+    forecaster.fit(columns, time=time, target=target, series=list(names))
+    if np.ptp(forecaster.origins_) and is_regular:
+        notes.add("warning: the series end at different times, and each is forecast from its own")
+    return forecaster
+
+
+def note_unused_order(table: Table, y: Array, target: str, notes: Notes) -> None:
+    """For times that could not be read, or are split over columns such as Year and Month."""
+    named = [name for name in table.header if is_named_as_time(name) and not is_birth_date(name)]
+    named = [name for name in named if tidy(name) != target]
+    is_sorted = np.all(np.diff(y) >= 0) or np.all(np.diff(y) <= 0)
+    if named and not is_sorted and moves_with_time(y, np.arange(len(y)), season=1):
+        notes.add(
+            f"warning: {target!r} changes along the file's rows, which this answer ignores; if they"
+            f" are in the order of time, name its column, as in --time {named[0]!r}"
+        )
 
 
 def _candidates(table: Table, target: str, options: ReadOptions) -> list[str]:

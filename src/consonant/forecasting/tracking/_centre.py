@@ -44,8 +44,9 @@ class Centre:
             Pending.empty((2, *shape)),
         )
 
-    def learn(self, errors: Array, is_seen: Array) -> None:
+    def learn(self, errors: Array) -> None:
         """From the errors of the forecasts as they were given."""
+        is_seen = ~np.isnan(errors)
         self.bias.add(errors, is_seen)
         unbiased = errors - self.applied_bias
         scales, earlier = self.issued.due()

@@ -31,6 +31,8 @@ _BORROWED_PER_STEP = 4
 _MOST_BORROWED = 48
 _CAUTION = 4  # with n errors, its own and borrowed, the scale is 1 + 4 / n times its estimate
 _WORTH_OF_A_GUESS = 2  # errors
+_UNSURPRISING = 2  # times the largest size that was expected
+_SCALE_OF_SURPRISE = 0.8
 _FACTOR_LIMITS = (0.05, 20)
 _LEVEL_OFFSET = 0.1  # so that a forecast of zero does not mean an error of zero
 _SEASON_PRIOR = 5  # each place in the season starts as if this many errors had been of usual size
@@ -46,6 +48,7 @@ class Scale:
     seasonal: FadingMean  # of each size over the recent one, for each place in the season
     losses: FadingMean  # of each candidate
     candidates: Pending
+    surprise: Array  # for each series, how far the latest one-step error exceeded expectations
 
     @classmethod
     def start(cls, horizon: int, n_series: int, season: int) -> Self:
@@ -56,6 +59,7 @@ class Scale:
             FadingMean.empty(_SEASONS_REMEMBERED, (season, *shape)),
             FadingMean.empty(LONG_MEMORY, shape, _N_CANDIDATES),
             Pending.empty((_N_CANDIDATES, *shape)),
+            np.zeros(n_series),
         )
 
     @property
@@ -64,16 +68,20 @@ class Scale:
         sizes, _ = self.lasting.value
         return np.where(self.lasting.count > 0, sizes, np.nan)
 
-    def tamed(self, errors: Array) -> Array:
-        """Cut to the ceiling, so that a typing slip does not widen hundreds of intervals."""
-        sizes, _ = self.lasting.value
-        ceiling = _CEILING * np.maximum(sizes, self.recent.value)
-        ceiling[ceiling == 0] = np.inf
-        return np.asarray(np.copysign(np.minimum(np.abs(errors), ceiling), errors))
+    def learn(self, errors: Array, forecasts: Array) -> Array:
+        """From this period's errors, and the forecasts that made them.
 
-    def learn(self, sizes: Array, forecasts: Array, is_seen: Array) -> None:
-        """From the sizes of this period's errors, and the forecasts that made them."""
+        Gives the errors as cut to a ceiling, so that a typing slip does not widen hundreds of
+        intervals. It widens only the next, by way of `surprise`.
+        """
+        is_seen = ~np.isnan(errors)
+        usual, _ = self.lasting.value
+        usual = np.maximum(usual, self.recent.value)
+        sizes = np.minimum(np.abs(errors), np.where(usual > 0, _CEILING * usual, np.inf))
         candidates = self.candidates.due()
+        unsurprising = _UNSURPRISING * np.fmax(candidates[:, 0].max(axis=0), usual[0])
+        np.copyto(self.surprise, np.abs(errors[0]) - unsurprising, where=is_seen[0])
+
         plain = candidates[0]
         # The negative log-likelihood of a Laplace error, in a form that has no units.
         losses = np.log(candidates / plain) + np.minimum(sizes / candidates, _LARGEST_LOSS)
@@ -84,6 +92,7 @@ class Scale:
             this_place.add(ratios, is_seen & (self.recent.value > 0))
         self.recent.add(sizes, is_seen)
         self.lasting.add([sizes, np.abs(forecasts)], is_seen)
+        return np.asarray(np.copysign(sizes, errors))
 
     def forget(self, where: Array) -> None:
         """The season's pattern has no units, and so is kept."""
@@ -109,7 +118,9 @@ class Scale:
         rate = _LEARNING_RATE * self.losses.count / self._root_steps
         weights = np.exp(rate * (self.losses.value.min(axis=0) - self.losses.value))
         estimate = (weights * candidates).sum(axis=0) / weights.sum(axis=0)
-        return np.asarray(estimate * (1 + _CAUTION / count))
+        estimate *= 1 + _CAUTION / count
+        # A wild error may be a slip or the start of a new level, so the interval reaches both.
+        return np.asarray(np.maximum(estimate, _SCALE_OF_SURPRISE * self.surprise))
 
     def _borrowed_sizes(self) -> Array:
         """What the horizons up to each suggest for it, if errors grow as a random walk's: as √h."""

@@ -79,10 +79,8 @@ class Tracking:
         if is_break.any():
             self._forget(is_break)
             baselines = np.where(is_break, forecasts, baselines)
-        errors = self.scale.tamed(y - baselines)
-        is_seen = ~np.isnan(errors)
-        self.scale.learn(np.abs(errors), forecasts, is_seen)
-        self.centre.learn(errors + (baselines - forecasts), is_seen)
+        errors = self.scale.learn(y - baselines, forecasts)
+        self.centre.learn(errors + (baselines - forecasts))
         return verdict
 
     @np.errstate(all="ignore")

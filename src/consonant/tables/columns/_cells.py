@@ -150,6 +150,10 @@ class Cells:
             if (~np.isnan(values) | self.is_gap).all()
         ]
 
+    def is_unreadable(self, kind: str) -> Array:
+        """For each distinct cell, whether it is no gap, yet of this kind under no convention."""
+        return np.asarray(np.isnan(list(self.readings(kind).values())).all(axis=0) & ~self.is_gap)
+
     def in_doubt(self, kind: str) -> Array:
         """For each distinct cell, whether it has two different values."""
         readings = list(self.readings(kind).values())

@@ -33,13 +33,17 @@ from ._survey import Survey, proves_convention
 
 _NAME_OF_TIME = re.compile(
     r"(?<![a-z])(?:date|datetime|time|timestamp|period|year|quarter|month|yearmonth|week|day|hour"
-    r"|yyyymm(?:dd)?|ds|t)(?![a-z])"
+    r"|yyyymm(?:dd)?|ds|t|fy)(?![a-z])"
 )
 _GLANCED_ROWS = 20
 
 
 class DatesInDoubt(ValueError):
     """A column that only ``--dates`` can settle."""
+
+
+class StrayTime(ValueError):
+    """A column of times has a cell that is none."""
 
 
 def is_named_as_time(name: str) -> bool:
@@ -129,7 +133,7 @@ def time_column(table: Table, others: Sequence[str], options: ReadOptions) -> st
 def _times_if_any(table: Table, name: str, options: ReadOptions) -> Times | None:
     """None for a column that is empty, or that does not read as times."""
     try:
-        times = read_time_column(table, name, options)
+        times = read_time_column(table.with_notes(Notes()), name, options, skips_strays=True)
     except ValueError:
         return None
     return None if np.isnan(times.values).all() else times
@@ -171,9 +175,21 @@ def read_time_column(
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind == "M":
         return read_times(column, name)
     cells = Cells(table, name, options)
-    is_gap = cells.is_gap
-    if skips_strays and not cells.fitting_conventions("number"):
-        is_gap = is_gap | np.isnan(list(cells.readings("date").values())).all(axis=0)
+    try:
+        return _times_of(cells, cells.is_gap, like)
+    except StrayTime:
+        if not skips_strays:
+            raise
+    # Only now, since a column of fiscal years is readable as a whole, and not cell by cell.
+    kind = "date" if _mostly(cells, "date") else "number"
+    return _times_of(cells, cells.is_gap | cells.is_unreadable(kind), like)
+
+
+def _mostly(cells: Cells, kind: str) -> bool:
+    return bool(cells.is_unreadable(kind)[cells.codes].mean() < 1 / 2)
+
+
+def _times_of(cells: Cells, is_gap: Array, like: Times | None) -> Times:
     distinct = np.where(is_gap, np.array(None), _plain_cells(cells))
     try:
         times = _in_settled_order(cells, distinct, like)
@@ -186,9 +202,12 @@ def read_time_column(
             ) from None
         if error.is_stray:
             word = tidy(cells.first(is_at_fault))[:QUOTED_CHARACTERS]
-            error.fault += f": correct it, or give --missing {word!r} to leave its row out"
+            raise StrayTime(
+                f"{cited} {error.fault}: correct it, or give --missing {word!r} to leave its row"
+                " out"
+            ) from None
         raise ValueError(f"{cited} {error.fault}") from None
-    if times.notation is not None and table.delimiter:
+    if times.notation is not None and cells.table.delimiter:
         times = replace(times, form="text")
     return times.take(cells.codes)
 
@@ -200,7 +219,9 @@ def _holds_dates(table: Table, name: str, options: ReadOptions) -> bool:
     if not any(date_readings(cell) and not number_readings(cell) for cell in first):
         return False
     try:
-        return column_kind(Cells(table, name, options), table.notes) == "date"
+        cells = Cells(table, name, options)
+        is_dated_but_for_strays = cells.stated_kind is None and _mostly(cells, "date")
+        return is_dated_but_for_strays or column_kind(cells, table.notes) == "date"
     except ValueError:  # it holds lists, or numbers with units
         return False
 

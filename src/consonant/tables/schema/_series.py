@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..columns._cells import Cells
 from ..columns._conventions import Conventions
 from ..columns._percents import Percents
 from ..columns._series_names import series_names
-from ..columns._times import read_time_column
+from ..columns._times import StrayTime, read_time_column
 from ._column import Column
 from ._schema import Schema
 from ._target import read_target
@@ -115,9 +116,11 @@ def series_of(
     """
     schema = earlier.schema if earlier else None
     conventions = Conventions(schema.ways if schema else None)
-    times = read_time_column(table, time, options, earlier.times if earlier else None)
-    cells = Cells(table, target, options)
-    _refuse_words(cells)
+    names = {
+        name: series_names(table, name, earlier.names[name] if earlier else ()) for name in series
+    }
+    times = _times(Cells(table, time, options), names, earlier.times if earlier else None)
+    cells = _without_words(Cells(table, target, options), names)
     column = schema.target if schema and schema.target else _target_column(cells, conventions)
     y = column.read(cells, conventions, Percents(conventions))
     table.notes.count(f"rows left out because they have no {target!r}", np.isnan(y).sum())
@@ -132,9 +135,6 @@ def series_of(
         header=table.header,
         exact_times=True,
     )
-    names = {
-        name: series_names(table, name, earlier.names[name] if earlier else ()) for name in series
-    }
     return SeriesTable(schema, time, target, times, y, names)
 
 
@@ -199,14 +199,43 @@ def _target_column(cells: Cells, conventions: Conventions) -> Column:
     return Column.of_values(cells, "number", conventions)
 
 
-def _refuse_words(cells: Cells) -> None:
+def _times(cells: Cells, names: dict[str, Array], like: Times | None) -> Times:
+    read = partial(read_time_column, cells.table, cells.name, cells.options, like)
+    try:
+        return read()
+    except StrayTime:
+        times = read(skips_strays=True)
+        is_stray = np.zeros(len(cells.distinct), dtype=bool)
+        is_stray[cells.codes] = np.isnan(times.values) & ~cells.gaps
+        if not _can_pass_over(cells, is_stray, names, "time"):
+            raise
+    return times
+
+
+def _without_words(cells: Cells, names: dict[str, Array]) -> Cells:
     """The usual message would offer --text, but only numbers can be forecast."""
-    is_stray = np.isnan(list(cells.readings("number").values())).all(axis=0) & ~cells.is_gap
+    is_stray = cells.is_unreadable("number")
     if not is_stray.any():
-        return
+        return cells
+    if _can_pass_over(cells, is_stray, names, "number"):
+        gaps = [*cells.options.missing, *map(tidy, cells.distinct[is_stray])]
+        return Cells(cells.table, cells.name, replace(cells.options, missing=gaps))
     if is_stray[cells.codes[~cells.gaps]].mean() > 1 / 2:
         raise ValueError(f"{cells.cite_first(is_stray)} is no number, so it cannot be forecast")
     raise ValueError(
         f"{cells.cite_first(is_stray)} is not a number like the rest: correct it, or give --missing"
         f" {tidy(cells.first(is_stray))[:QUOTED_CHARACTERS]!r} to make it a gap"
     )
+
+
+def _can_pass_over(cells: Cells, is_stray: Array, names: dict[str, Array], kind: str) -> bool:
+    """Stray cells in at most half of the series get a warning, and do not fail the others."""
+    by_row = pd.DataFrame(names)
+    rows = is_stray[cells.codes]
+    if not names or 2 * len(by_row[rows].drop_duplicates()) > len(by_row.drop_duplicates()):
+        return False
+    cells.notes.add(
+        f"warning: {cells.cite_first(is_stray)} is no {kind}, so its row is left out (such rows in"
+        f" all: {rows.sum():,})"
+    )
+    return True
