@@ -187,6 +187,15 @@ def test_a_doubtful_date_counts_only_when_more_rows_pass_it_than_chance_explains
     assert set(model.routes(new[:3])) == {"backtest"}
 
 
+def test_a_gap_or_a_stray_among_the_training_dates_hides_no_later_row():
+    old = OLD.copy()
+    old.loc[5, "date"] = pd.Timestamp("2205-01-01")
+    old.loc[6, "date"] = pd.NaT
+    model = DatedRegressor(trees(), "date").fit_lazily(old, OLD_Y)
+    assert set(model.routes(NEW)) == {"backtest"}
+    assert model.predict_region(NEW).contains(NEW_Y).mean() > 0.85
+
+
 def test_later_rows_are_promised_nothing(model):
     assert "at least" not in str(model.guarantee_for(model.routes(NEW)))
     both = model.guarantee.at(0.1)

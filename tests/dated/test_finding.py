@@ -14,6 +14,7 @@ from consonant.dated import (
     is_beyond_chance,
     is_birth_date,
     may_hold_times,
+    orders_rows,
 )
 
 RNG = np.random.default_rng(0)
@@ -73,6 +74,14 @@ def test_a_shuffled_panel_has_a_time_and_the_column_that_orders_wins():
     assert find_time(X) == "sold"
     assert cn.recommend(X, range(N), time="joined").time == "joined"
     assert type(cn.recommend(X, range(N), time=None)) is cn.InductiveRegressor
+
+
+def test_ties_among_irregular_dates_make_no_panel():
+    joined = DAYS[0] - pd.to_timedelta(RNG.integers(3000, size=400), "D")
+    towns = pd.DataFrame({"joined": joined, "town": RNG.choice(list("abcdefghij"), 400)})
+    visits = pd.DataFrame({"joined": joined[:50].repeat(4), "visit": np.tile(range(4), 50)})
+    assert not orders_rows(towns, "joined")
+    assert not orders_rows(visits, "joined")
 
 
 @pytest.mark.parametrize("months", [DAYS.month, DAYS.month_name()])

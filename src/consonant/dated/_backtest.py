@@ -22,7 +22,7 @@ MOST_TRAINING_ROWS = 20_000
 _MOST_TESTED_ROWS = 4000  # at one origin
 _FEWEST_TRAINING_ROWS = 3
 _LEAST_TRAINING_SHARE = 0.1
-_ROWS_WANTED = 19  # tested ones, which a 95% region needs
+_ROWS_WANTED = 19  # tested in each stratum, which a 95% region needs
 _GROUP_FOLDS = 3
 # Origins crowd towards the end, where the past is most like the future.
 _CROWDING = 1.5
@@ -47,7 +47,7 @@ class Backtest:
     ) -> Self | None:
         """None if the table is too short. `predict` learns from one part and answers another."""
         times = past.rows.times
-        folds = _folds(times, past.groups, n_origins)
+        folds = _folds(past, n_origins)
         results: list[tuple[Array, Array, Array, Array]] = []
         for origin, fold in progress(folds, len(folds), "Backtesting"):
             # A learner may refuse so few rows, as one that needs k neighbours does. Any other
@@ -110,9 +110,11 @@ def period_of(rows: DatedRows) -> float:
     return float(np.median(np.diff(np.unique(rows.times))))
 
 
-def _folds(times: Array, groups: Array | None, n_origins: int) -> list[tuple[float, Fold]]:
+def _folds(past: Past, n_origins: int) -> list[tuple[float, Fold]]:
     """Each origin, with the rows up to it and some of those after it."""
-    origins = _origins(times, n_origins)
+    times = past.rows.times
+    groups = past.groups
+    origins = _origins(times, n_origins, _ROWS_WANTED * len(np.unique(past.strata.codes)))
     if groups is not None and 0 < len(origins) < _GROUP_FOLDS:
         origins = np.resize(origins, _GROUP_FOLDS)  # so that every group has its turn
     folds = []
@@ -129,12 +131,12 @@ def _folds(times: Array, groups: Array | None, n_origins: int) -> list[tuple[flo
     return folds
 
 
-def _origins(times: Array, n_origins: int) -> Array:
+def _origins(times: Array, n_origins: int, rows_wanted: int) -> Array:
     """They go back half way, or further if that would leave few rows to test."""
     dates, counts = np.unique(times, return_counts=True)
     rows_so_far = np.cumsum(counts)
     last = len(dates) - 1
-    leaves_enough = np.searchsorted(rows_so_far, len(times) - _ROWS_WANTED, "right") - 1
+    leaves_enough = np.searchsorted(rows_so_far, len(times) - rows_wanted, "right") - 1
     fewest = max(_FEWEST_TRAINING_ROWS, _LEAST_TRAINING_SHARE * len(times))
     trains_enough = np.searchsorted(rows_so_far, fewest)
     wanted = min(last - len(dates) // 2, int(leaves_enough))

@@ -23,6 +23,8 @@ _MONTH_NUMBERS = {
 }
 # What may follow a year in a column of its own, with its names and its greatest value.
 _PARTS = {"month": (MONTH_WORDS, 12), "quarter": (QUARTER_WORDS, 4), "day": (DAY_WORDS, 31)}
+_MOST_STRAYS = 0.01  # as a share of the rows
+_FEWEST_TO_SHOW_STRAYS = 20
 _MONTHS_A_QUARTER = 3
 _LARGEST_CODE = 31  # of a weekday, a month or an hour, however it is counted
 
@@ -118,6 +120,16 @@ def _numbers(X: TableLike, name: Hashable) -> Array:
     texts = pd.Series(values, dtype=object).str.casefold()
     numbers = pd.to_numeric(texts.str.removeprefix("q"), errors="coerce")
     return np.asarray(numbers.fillna(texts.str[:3].map(_MONTH_NUMBERS)), dtype=float)
+
+
+def rows_with_a_time(times: Array) -> Array:
+    """Without gaps, or a stray such as the year 2205, after which no new row would ever come."""
+    known = np.sort(times[~np.isnan(times)])
+    if len(known) < _FEWEST_TO_SHOW_STRAYS:
+        return np.flatnonzero(~np.isnan(times))
+    last_usual = np.quantile(known, 1 - _MOST_STRAYS, method="lower")
+    span = last_usual - known[0]
+    return np.flatnonzero(times <= last_usual + (span or np.inf))
 
 
 def seasons_of(times: Times) -> Array:

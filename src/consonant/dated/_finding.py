@@ -13,7 +13,7 @@ from .._common.arrays import Array
 from .._common.protocols import TableLike
 from ..data import Calendar, Times, column_kinds, column_names, count_rows, read_times, take_rows
 from ._clock import Clock
-from ._columns import columns_of, native_column
+from ._columns import columns_of, n_distinct, native_column
 from ._names import is_birth_date, is_place_in_year, names_period, names_time
 from ._series import series_columns
 
@@ -22,7 +22,8 @@ from ._series import series_columns
 _MOSTLY = 0.9
 _FEWEST_IN_ORDER = 5  # rows; fewer may be in order by chance
 _NEARLY_EVERY_PERIOD = 0.95
-_MOST_PERIODS = 0.6  # which a panel of counted periods fills, though some steps may be longer
+_MOST_PERIODS = 0.6  # which a panel's times fill, though some of their steps may be longer
+_LEAST_OF_PANEL = 0.25  # the share of series × times that have a row
 _ROWS_TRIED_FIRST = 20  # of a text column, most of which hold no times at all
 _NO_CHANCE = 1e-6
 
@@ -103,7 +104,7 @@ def _merit(X: TableLike, name: Hashable, times: Times) -> _Merit | None:
         return None
     # A table may be sorted by a duration too, but durations do not keep to a step.
     may_be_duration = not times.is_dated and not names_period(name)
-    if may_be_duration and _filled_share(known) < _MOST_PERIODS:
+    if may_be_duration and not (_fills_calendar(known) or _forms_panel(X, name, times)):
         return None
     return _Merit(is_ordering, times.is_dated, names_time(name), _is_sorted(known.values), n_times)
 
@@ -129,18 +130,31 @@ def orders_rows(X: TableLike, time: Hashable) -> bool:
         False for a column such as the day on which each customer joined.
     """
     times = Clock.of(X, time).read(X)
-    is_known = ~np.isnan(times.values)
-    times = times.take(is_known)
-    n_times = len(np.unique(times.values))
+    known = times.take(~np.isnan(times.values))
+    n_times = len(np.unique(known.values))
     # Two batches, one under the other, are sorted by whatever tells them apart.
-    if _is_sorted(times.values) and (n_times > 2 or not _is_plain_number(times)):
-        return True
-    others = {name: values[is_known] for name, values in columns_of(X, time).items()}
-    if series_columns(others, times.values):
+    if _is_sorted(known.values) and (n_times > 2 or not _is_plain_number(times)):
         return True
     # Numbers that fill a range may be any measurement, unless each occurs just once.
-    may_fill = n_times == len(times) or not _is_plain_number(times)
-    return may_fill and _filled_share(times) >= _NEARLY_EVERY_PERIOD
+    may_fill = n_times == len(known) or not _is_plain_number(times)
+    return (may_fill and _fills_calendar(known)) or _forms_panel(X, time, times)
+
+
+def _fills_calendar(times: Times) -> bool:
+    return _filled_share(times) >= _NEARLY_EVERY_PERIOD
+
+
+def _forms_panel(X: TableLike, time: Hashable, times: Times) -> bool:
+    """Whether series come back at regular times. Any column may part a few ties by chance."""
+    is_known = ~np.isnan(times.values)
+    known = times.take(is_known)
+    if _filled_share(known) < _MOST_PERIODS:
+        return False
+    others = {name: values[is_known] for name, values in columns_of(X, time).items()}
+    series = [others[name] for name in series_columns(others, known.values)]
+    if not series:
+        return False
+    return len(known) >= _LEAST_OF_PANEL * n_distinct(*series) * n_distinct(known.values)
 
 
 def _is_sorted(times: Array) -> bool:

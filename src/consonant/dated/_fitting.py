@@ -29,7 +29,7 @@ from ..learners import is_trained_for_good
 from ..nonconformity import Score
 from ..predictors import MondrianRule, Predictor, Transductive, all_or_nothing
 from ..ranking import Strata
-from ._clock import Clock, repeats_time, seasons_of
+from ._clock import Clock, repeats_time, rows_with_a_time, seasons_of
 from ._columns import columns_of, n_distinct
 from ._finding import orders_rows
 from ._history import SeriesHistory
@@ -253,7 +253,7 @@ class DatedParts(Predictor):
     ) -> tuple[Past, list[Hashable]]:
         """Gives the rows that have a time, in its order, and the features that add to it."""
         times = self.clock_.read(X)
-        dated = np.flatnonzero(~np.isnan(times.values))
+        dated = rows_with_a_time(times.values)
         if n_distinct(times.values[dated]) < 2:
             raise ValueError(f"{self.time!r} cannot be the time: it needs two different values")
         known = times.take(dated)

@@ -74,7 +74,8 @@ class DatedRegressor(Regressor, Dated):
     def _fit_later(self, past: Past, features: list[Hashable]) -> LaterNumbers:
         score = self._given_score()
         # Only the point prediction is used, so a score's own scale need not be trained.
-        bare = AbsError(score.learner) if hasattr(score, "learner") else score
+        learner = getattr(score, "learner", getattr(score, "regressor", None))
+        bare = AbsError(learner) if hasattr(learner, "fit") else score
         assert isinstance(bare, RegrNC)
         return LaterNumbers.fit(past, bare, features)
 

@@ -116,7 +116,8 @@ def prediction_page(
         contour.outcome_space,
         n_rows=len(row_numbers),
         answers=answers_grid(answers.head(_LISTED_ROWS)),
-        event=event,
+        # What the page says of events is a promise, which does not hold for later rows.
+        event=None if subject.guarantee.kind in ("backtest", "over_time") else event,
     )
     if page.n_rows:
         sizes = np.asarray(contour.region(subject.alpha).size)
