@@ -42,6 +42,8 @@ TUNED_ON = {
     "ggplot2/economics": Case("date", "unemploy", 24),
     "mosaicData/Weather": Case("date", "avg_temp", 30, "city avg_humidity avg_wind"),
     "modeldata/Chicago": Case("date", "ridership", 60, "temp humidity Clark_Lake", 1500),
+    "ISLR/Weekly": Case("Year", "Direction", 2, "Lag1 Lag2 Volume"),
+    "AER/USSeatBelts": Case("year", "enforce", 2, "state miles fatalities income age"),
 }
 OTHERS = {
     "fpp2/auscafe": Case("time", "value", 12),
@@ -52,8 +54,7 @@ OTHERS = {
     "lattice/melanoma": Case("year", "incidence", 4),
     "ISLR/Wage": Case("year", "wage", 1, "age maritl education jobclass health"),
     "mosaicData/SnowGR": Case("SeasonStart", "Total", 10, "Nov Dec"),
-    "ISLR/Weekly": Case("Year", "Direction", 2, "Lag1 Lag2 Volume"),
-    "AER/USSeatBelts": Case("year", "enforce", 2, "state miles fatalities income age"),
+    "plm/Males": Case("year", "union", 1, "nr school exper wage industry"),
 }
 NAMED = {"mosaicData/SnowGR"}  # its time is not found by default
 

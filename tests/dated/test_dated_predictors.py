@@ -116,6 +116,14 @@ def test_a_bare_table_gets_the_forecasters_answers_at_each_rows_lead():
     assert np.isfinite(ends(model, too_far)).all()
 
 
+def test_a_lone_series_is_not_taken_for_another():
+    is_first = (OLD["shop"] == "s0").to_numpy()
+    model = DatedRegressor(line(), "date").fit(OLD[is_first][["date", "shop"]], OLD_Y[is_first])
+    assert model.routes(NEW[:2]).tolist() == ["forecast", "new series"]
+    with pytest.warns(cn.ConformalWarning, match="too few rows"):
+        assert np.isinf(model.predict_region(NEW[:2]).size).tolist() == [False, True]
+
+
 def test_categories_are_calibrated_apart():
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"period": np.arange(30).repeat(60), "x": rng.random(1800)})

@@ -15,7 +15,10 @@ from ..tables import Notes, Schema
 # A schema does not say how many rows it was learnt from. The fewer, the more chance can explain.
 _TRAINING_ROWS_ASSUMED = 100
 _HOW_ANSWERED = {
-    "forecast": "the forecaster answered them, since the table has only times, series and a target",
+    "forecast": (
+        "in place of the usual method, the forecaster answered them, since the table has only"
+        " times, series and a target"
+    ),
     "backtest": (
         "in place of the usual method, a model of all the training rows answered them, calibrated"
         " on its errors from earlier dates at the same lead"

@@ -153,7 +153,10 @@ class Dated(DatedParts):
         series = self.series_.codes(X, count_rows(X))
         routes = self._routes(times, series)
         if (weights is not None or delta is not None) and np.any(routes != "within"):
-            raise ValueError("weights= and delta= are only for rows within the training dates")
+            raise ValueError(
+                "weights= and delta= are only for rows within the training dates; to use them on"
+                " later rows, ask within_, or recommend(X, y, time=None)"
+            )
         categories = None if by is None else one_per_row(by, len(times), "by")
         features = self._features(X)
         return Batch(

@@ -14,7 +14,7 @@ from .._common.arrays import Array
 from .._common.protocols import TableLike
 from .._common.saved import Saved
 from ..data import SECONDS_A_DAY, Times, column_names, read_times
-from ._columns import is_text, is_whole, n_distinct, native_column, values_of
+from ._columns import Columns, columns_of, is_text, is_whole, n_distinct, native_column, values_of
 from ._names import DAY_WORDS, MONTH_WORDS, QUARTER_WORDS, telling_words
 
 _MILLISECONDS_A_DAY = 1000 * SECONDS_A_DAY
@@ -140,11 +140,17 @@ def seasons_of(times: Times) -> Array:
     return np.column_stack([dates.month, dates.day_of_week, dates.hour]).astype(float)
 
 
-def repeats_time(values: Array, times: Times) -> bool:
-    """Whether a column is constant, or is the time again, or one of its parts such as the month."""
+def telling_columns(X: TableLike, time: Hashable, rows: Array, times: Times) -> Columns:
+    """These rows of the columns that add to their times. Constant text may name a lone series."""
+    columns = {name: values[rows] for name, values in columns_of(X, time).items()}
+    return {name: values for name, values in columns.items() if not _repeats_time(values, times)}
+
+
+def _repeats_time(values: Array, times: Times) -> bool:
+    """Whether it is a constant number, the time again, or one of its parts such as the month."""
     n_values = n_distinct(values)
     if n_values == 1:
-        return True
+        return not is_text(values)
     if n_distinct(values, times.values) > n_distinct(times.values):
         return False
     cycles = list(seasons_of(times).T)

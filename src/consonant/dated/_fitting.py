@@ -29,8 +29,8 @@ from ..learners import is_trained_for_good
 from ..nonconformity import Score
 from ..predictors import MondrianRule, Predictor, Transductive, all_or_nothing
 from ..ranking import Strata
-from ._clock import Clock, repeats_time, rows_with_a_time, seasons_of
-from ._columns import columns_of, n_distinct
+from ._clock import Clock, rows_with_a_time, seasons_of, telling_columns
+from ._columns import n_distinct
 from ._finding import orders_rows
 from ._history import SeriesHistory
 from ._later_labels import LaterLabels
@@ -257,8 +257,7 @@ class DatedParts(Predictor):
         if n_distinct(times.values[dated]) < 2:
             raise ValueError(f"{self.time!r} cannot be the time: it needs two different values")
         known = times.take(dated)
-        columns = {name: values[dated] for name, values in columns_of(X, self.time).items()}
-        columns = {name: part for name, part in columns.items() if not repeats_time(part, known)}
+        columns = telling_columns(X, self.time, dated, known)
         self.last_time_ = float(known.values.max())
         self.n_dated_ = len(dated)
         self.orders_rows_ = not self.guessed or orders_rows(X, self.time)

@@ -59,6 +59,8 @@ class SeriesNames:
             With no columns unless the table is a panel.
         """
         names = series_columns(columns, times)
+        if all(n_distinct(values) == 1 for values in columns.values()):
+            names = list(columns)  # of a lone series, whose forecasts are not for another
         if not names:
             return cls([], [])
         codes = codes_of(*(columns[name] for name in names))
