@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import Ridge
 
 import consonant as cn
 from consonant.dated import DatedClassifier, DatedRegressor
@@ -41,6 +42,15 @@ def test_later_rows_are_covered_by_intervals_that_say_something():
     assert np.mean(before) < 0.8
     assert 0.88 < np.mean(covered) < 0.99
     assert np.mean(widths) < 6.5  # one who knew the model would need about 4
+
+
+def test_a_young_tables_months_do_not_take_its_trend_over():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=120), "x": rng.random(120)})
+    y = np.arange(120) + rng.normal(size=120)
+    region = DatedRegressor(trees(), "date").fit_lazily(X[:100], y[:100]).predict_region(X[100:])
+    assert region.contains(y[100:]).mean() >= 0.8
+    assert region.size.mean() < 6
 
 
 def test_rows_within_the_dates_get_the_wrapped_predictors_answers(model):
@@ -222,6 +232,14 @@ def test_a_saved_model_gives_the_same_answers(columns, tmp_path):
     cn.save(model, tmp_path / "dated.model")
     for copy in (cn.load(tmp_path / "dated.model"), pickle.loads(pickle.dumps(model))):
         pd.testing.assert_frame_equal(copy.predict_frame(rows), expected)
+
+
+def test_a_file_checks_the_learner_for_later_rows(tmp_path, monkeypatch):
+    model = DatedRegressor(cn.TransductiveRegressor(line().nonconformity), "date").fit(OLD, OLD_Y)
+    cn.save(model, tmp_path / "dated.model")
+    monkeypatch.setattr(Ridge, "predict", lambda self, X: np.zeros(len(X)))
+    with pytest.raises(ValueError, match="no longer gives the answers"):
+        cn.load(tmp_path / "dated.model")
 
 
 def test_polars_gives_what_pandas_does(model):

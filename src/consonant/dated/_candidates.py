@@ -25,11 +25,14 @@ from scipy.sparse.linalg import spsolve
 from .._common.arrays import Array
 from .._common.saved import Saved
 from ..nonconformity import AdaptedNumberScore, RegrNC
-from ._design import Design
+from ._design import N_TREND_COLUMNS, Design
 from ._rows import DatedRows, Past
 
 # These are tuning, which benchmarks/later_rows.py measures.
 _PENALTY = 0.3  # in rows' weight: it settles only what they leave open, such as collinear columns
+# The trend gets only this share of it. Otherwise the months of a young table would take some of the
+# trend over, and a month that is yet to come would lack its part.
+_TREND_SHARE = 1e-3
 _HALF_LIFE = 0.15  # of a row's weight in a recent line, as a share of the table's span
 _FADING = 0.25  # of an error's weight with each later date of its series
 _LATEST_DATES = 4  # after which that weight is under half a percent
@@ -160,13 +163,15 @@ class Candidates:
 def _line(matrix: sparse.csr_matrix, y: Array, weights: Array) -> tuple[Array, float]:
     """The slopes and intercept of a weighted ridge regression, from its normal equations.
 
-    They are sparse, so a level for each of many series costs little. The series' columns sum to 1
-    in every row, and make up for any difference between the mean and the true intercept.
+    They are sparse, so a level for each of many series costs little. The mean is taken off first,
+    so that the penalty owes nothing to where the outcome's zero lies.
     """
     weights = weights / weights.mean()
     mean = float(np.average(y, weights=weights))
     weighted = matrix.multiply(weights[:, None]).T
-    gram = weighted @ matrix + _PENALTY * sparse.identity(matrix.shape[1])
+    penalties = np.full(matrix.shape[1], _PENALTY)
+    penalties[:N_TREND_COLUMNS] *= _TREND_SHARE
+    gram = weighted @ matrix + sparse.diags(penalties)
     return np.asarray(spsolve(gram.tocsc(), weighted @ (y - mean))), mean
 
 

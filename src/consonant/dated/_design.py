@@ -14,6 +14,7 @@ from .._common.saved import Saved
 from ..data import TableEncoder, select_columns
 from ._rows import DatedRows
 
+N_TREND_COLUMNS = 2  # a line's first: the constant and the time
 _SEASON_CODES = 24  # enough for a month, a weekday or an hour
 
 
@@ -87,13 +88,14 @@ class Design:
         Returns
         -------
         sparse matrix of shape (n_samples, n_columns)
-            The time and the numbers, and a column for each category, season and series.
+            A constant, the time, the numbers, and a column for each category, season and series.
         """
         encoded = self._encoded(rows)
         categories = [] if self.encoder is None else self.encoder.categories_
         is_number = np.array([found is None for found in categories], dtype=bool)
         trend = (rows.times - self.time_centre) / self.time_scale
-        blocks = [sparse.csr_matrix(np.column_stack([trend, encoded[:, is_number]]))]
+        numbers = np.column_stack([np.ones(len(rows)), trend, encoded[:, is_number]])
+        blocks = [sparse.csr_matrix(numbers)]
         for codes, found in zip(encoded.T, categories, strict=True):
             if found is not None:
                 blocks.append(_indicators(codes, len(found) + 1))  # the last is any other value

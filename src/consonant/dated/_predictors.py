@@ -75,7 +75,7 @@ class DatedRegressor(Regressor, Dated):
         score = self._given_score()
         # Only the point prediction is used, so a score's own scale need not be trained.
         learner = getattr(score, "learner", getattr(score, "regressor", None))
-        bare = AbsError(learner) if hasattr(learner, "fit") else score
+        bare = AbsError(learner) if learner is not None and hasattr(learner, "fit") else score
         assert isinstance(bare, RegrNC)
         return LaterNumbers.fit(past, bare, features)
 
