@@ -10,6 +10,8 @@ from . import ranking as ranking
 from . import recipes as recipes
 from . import storage as storage
 from ._common.messages import ConformalWarning as ConformalWarning
+from .dated import DatedClassifier as DatedClassifier
+from .dated import DatedRegressor as DatedRegressor
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .evaluation import martingale as martingale
