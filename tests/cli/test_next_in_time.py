@@ -26,6 +26,7 @@ def test_a_trend_or_a_season_gets_the_one_step_forecast(run, rng, shape):
     assert result.table.equals(forecast.answers)
     assert "one-step forecast for 2025-01-01" in result.err
     assert "Over time" in result.err
+    assert run(f"{NEXT} --time none").out == plain_answer(run, pd.read_csv("t.csv").y)
 
 
 def test_what_does_not_move_with_the_dates_is_as_without_them(run, rng):

@@ -197,7 +197,7 @@ def next_value(
     /,
     *,
     column: str,
-    time: str | None = None,
+    time: str = "auto",
     task: Task | None = None,
     plot: Path | None = None,
     event: Event = None,
@@ -217,7 +217,8 @@ def next_value(
     column
         The column of past values.
     time
-        The column that puts them in order; by default, any column of dates along which they move.
+        The column that puts them in order. "auto" takes any column of dates along which they move,
+        and "none" turns this off.
     task
         Whether they are labels or numbers; inferred by default.
     plot

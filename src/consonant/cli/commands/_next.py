@@ -21,7 +21,7 @@ from .._warnings import noting_warnings
 def next_of_column(
     path: Path,
     column: str,
-    time: str | None,
+    time: str,
     task: Task | None,
     plot: Path | None,
     event_text: str | None,
@@ -36,21 +36,22 @@ def next_of_column(
     name = schema.target_name or column
     event = event_of(event_text, schema.labels, schema, reading)
 
-    if schema.labels is None:
+    named_time = None if time in ("auto", "none") else time
+    if schema.labels is not None and named_time is not None:
+        raise ValueError(f"--time is for numbers, and {name!r} is read as labels: see --task")
+    if schema.labels is None and time != "none":
         from .._forecast_answers import Request, give_forecasts
         from ._next_in_time import forecast_next, moving_timeline, note_unused_order
 
-        if timeline := moving_timeline(table, y, name, time, reading):
+        if timeline := moving_timeline(table, y, name, named_time, reading):
             forecaster = forecast_next(timeline, name, levels, notes)
             request = Request(levels, event, event_text, None, write, plot, output.report)
             give_forecasts(forecaster, request, notes, shows_periods=False)
             return
-        if time is not None:
+        if named_time is not None:
             notes.add(f"{name!r} shows no sign of moving with {time!r}, so its order is not used")
         else:
             note_unused_order(table, y, name, notes)
-    elif time is not None:
-        raise ValueError(f"--time is for numbers, and {name!r} is read as labels: see --task")
 
     contour, prediction = _next_number(y) if schema.labels is None else _next_label(y)
     regions = {level: contour.region(level) for level in levels}
