@@ -126,6 +126,18 @@ def test_a_bare_table_gets_the_forecasters_answers_at_each_rows_lead():
     assert np.isfinite(ends(model, too_far)).all()
 
 
+def test_short_series_and_far_leads_leave_each_forecast_with_its_own_series_and_date():
+    months = pd.date_range("2015-01-01", periods=60, freq="MS")
+    lengths = {"a": 2, "b": 60, "c": 3, "d": 60}
+    old = pd.concat(pd.DataFrame({"date": months[-n:], "shop": k}) for k, n in lengths.items())
+    y = old["shop"].map({"a": 1, "b": 10, "c": 100, "d": 1000}) * (old["date"].dt.month + 0.5)
+    model = DatedRegressor(line(), "date").fit_lazily(old, y)
+    new = pd.DataFrame({"date": pd.to_datetime(["2023-07", "2020-02"]), "shop": ["b", "d"]})
+    np.testing.assert_allclose(model.predict(new), [75, 2500], rtol=0.01)
+    with pytest.warns(cn.ConformalWarning, match="stricter than any level"):
+        model.predict_region(new, 1e-4)
+
+
 def test_a_lone_series_is_not_taken_for_another():
     is_first = (OLD["shop"] == "s0").to_numpy()
     model = DatedRegressor(line(), "date").fit(OLD[is_first][["date", "shop"]], OLD_Y[is_first])
@@ -209,7 +221,9 @@ def test_a_gap_or_a_stray_among_the_training_dates_hides_no_later_row():
     old = OLD.copy()
     old.loc[5, "date"] = pd.Timestamp("2205-01-01")
     old.loc[6, "date"] = pd.NaT
-    model = DatedRegressor(trees(), "date").fit_lazily(old, OLD_Y)
+    old.loc[7:15, "date"] = pd.Timestamp("2204-01-01")
+    with pytest.warns(cn.ConformalWarning, match="lies far from all the others: 10"):
+        model = DatedRegressor(trees(), "date").fit_lazily(old, OLD_Y)
     assert set(model.routes(NEW)) == {"backtest"}
     assert model.predict_region(NEW).contains(NEW_Y).mean() > 0.85
 

@@ -7,13 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import consonant as cn
+from consonant.data import is_birth_date, may_hold_times
 from consonant.dated import (
     Clock,
     NewSubjects,
     find_time,
     is_beyond_chance,
-    is_birth_date,
-    may_hold_times,
     orders_rows,
 )
 

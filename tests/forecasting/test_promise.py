@@ -106,6 +106,20 @@ class TestHostileSequences:
         assert (centres[first_error:] <= high[:, -1]).all()
 
 
+def test_the_bound_holds_on_counts_that_chase_their_rounded_ends():
+    tracker = cn.ForecastTracker(1, bounds="auto", integer="auto")
+    y = np.array([400.0, 400.0])
+    tracker.step(0 * y, [200, 200])
+    n_misses = np.zeros(2)
+    for _ in range(600):
+        region = tracker.step(y, [200, 200]).region(0.1)
+        # Within these limits, no error can be twice the first.
+        y = np.clip([region.low[0] - 1, region.high[1] + 1], 0, 400)
+        n_misses += ~region.contains(y)
+    assert (n_misses > 20).all()
+    assert (n_misses <= tracker.guarantee.most_misses(600, 0.05, side="upper")).all()
+
+
 def test_the_guarantee_gives_the_bound_and_its_limits():
     guarantee = cn.ForecastTracker(12).guarantee
     assert guarantee.kind == "over_time"

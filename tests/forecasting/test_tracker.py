@@ -211,6 +211,8 @@ def test_pandas_labels_are_matched_where_they_name_the_series():
     tracker.step(pd.Series({"b": 100.0, "a": 1.0}), forecasts[::-1])
     region = tracker.step(pd.Series([1.0, 100.0], index=[17, 18]), forecasts).region()
     assert region.intervals == [[(1, 1)], [(100, 100)]]
+    with pytest.raises(ValueError, match="no series is named 'A'"):
+        tracker.step(pd.Series({"b": 100.0, "A": 1.0}), forecasts)
 
 
 def test_a_saved_tracker_goes_on_as_if_it_had_never_stopped(tmp_path):

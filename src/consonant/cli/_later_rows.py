@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from ..dated import DatedPredictor, is_beyond_chance, is_birth_date, may_hold_times
+from ..data import is_birth_date, may_hold_times
+from ..dated import DatedPredictor, is_beyond_chance
 from ..predictors import Guarantee, Predictor
 from ..tables import Notes, Schema
 

@@ -1,3 +1,13 @@
+from ._column_names import DAY_WORDS as DAY_WORDS
+from ._column_names import MONTH_WORDS as MONTH_WORDS
+from ._column_names import QUARTER_WORDS as QUARTER_WORDS
+from ._column_names import is_birth_date as is_birth_date
+from ._column_names import is_place_in_year as is_place_in_year
+from ._column_names import may_hold_times as may_hold_times
+from ._column_names import names_period as names_period
+from ._column_names import names_subject as names_subject
+from ._column_names import names_time as names_time
+from ._column_names import telling_words as telling_words
 from ._encoder import TableEncoder as TableEncoder
 from ._features import Matrix as Matrix
 from ._features import as_features as as_features
@@ -57,8 +67,9 @@ from .times._dates import DateOrder as DateOrder
 from .times._dates import date_guess as date_guess
 from .times._dates import date_readings as date_readings
 from .times._dates import duration_reading as duration_reading
-from .times._dates import names_period as names_period
+from .times._dates import spells_period as spells_period
 from .times._read import read_times as read_times
+from .times._slips import are_far_off as are_far_off
 from .times._times import AmbiguousDates as AmbiguousDates
 from .times._times import Times as Times
 from .times._times import UnreadableTime as UnreadableTime

@@ -1,7 +1,4 @@
-"""Predictors for tables with dates, whose new rows may come after all the training rows.
-
-Besides the predictors, this exports what they are made of, so that model files can hold it.
-"""
+"""Predictors for tables with dates, whose new rows may come after all the training rows."""
 
 from ._candidates import Candidates
 from ._clock import Clock
@@ -12,28 +9,31 @@ from ._guarantee import DatedGuarantee
 from ._history import SeriesHistory
 from ._later_labels import LaterLabels
 from ._later_numbers import LaterNumbers
-from ._names import is_birth_date, may_hold_times
 from ._predictors import DatedClassifier, DatedPredictor, DatedRegressor
 from ._series import SeriesNames
 from ._subjects import NewSubjects
 
+# What the predictors are made of, by their names in model files. Each stores its fields.
+STORED_PARTS: dict[str, type] = {
+    "LaterCandidates": Candidates,
+    "LaterClock": Clock,
+    "LaterDesign": Design,
+    "LaterErrorScale": ErrorScale,
+    "LaterLabels": LaterLabels,
+    "LaterNumbers": LaterNumbers,
+    "LaterSeriesHistory": SeriesHistory,
+    "LaterSeriesNames": SeriesNames,
+}
+
 __all__ = [
-    "Candidates",
+    "STORED_PARTS",
     "Clock",
     "DatedClassifier",
     "DatedGuarantee",
     "DatedPredictor",
     "DatedRegressor",
-    "Design",
-    "ErrorScale",
-    "LaterLabels",
-    "LaterNumbers",
     "NewSubjects",
-    "SeriesHistory",
-    "SeriesNames",
     "find_time",
     "is_beyond_chance",
-    "is_birth_date",
-    "may_hold_times",
     "orders_rows",
 ]

@@ -15,7 +15,7 @@ feature explains often lasts.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,6 @@ from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
 from .._common.arrays import Array
-from .._common.saved import Saved
 from ..nonconformity import AdaptedNumberScore, RegrNC
 from ._design import N_TREND_COLUMNS, Design
 from ._rows import DatedRows, Past
@@ -58,8 +57,6 @@ class Candidates:
     shifts : array of shape (n_series, n_models)
         Each model's latest errors on each series.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     design: Design
     learners: list[RegrNC]

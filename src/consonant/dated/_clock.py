@@ -5,17 +5,25 @@ from __future__ import annotations
 import calendar
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike
-from .._common.saved import Saved
-from ..data import SECONDS_A_DAY, Times, column_names, read_times
+from ..data import (
+    DAY_WORDS,
+    MONTH_WORDS,
+    QUARTER_WORDS,
+    SECONDS_A_DAY,
+    Times,
+    are_far_off,
+    column_names,
+    read_times,
+    telling_words,
+)
 from ._columns import Columns, columns_of, is_text, is_whole, n_distinct, native_column, values_of
-from ._names import DAY_WORDS, MONTH_WORDS, QUARTER_WORDS, telling_words
 
 _MILLISECONDS_A_DAY = 1000 * SECONDS_A_DAY
 _MONTH_NUMBERS = {
@@ -23,8 +31,7 @@ _MONTH_NUMBERS = {
 }
 # What may follow a year in a column of its own, with its names and its greatest value.
 _PARTS = {"month": (MONTH_WORDS, 12), "quarter": (QUARTER_WORDS, 4), "day": (DAY_WORDS, 31)}
-_MOST_STRAYS = 0.01  # as a share of the rows
-_FEWEST_TO_SHOW_STRAYS = 20
+
 _MONTHS_A_QUARTER = 3
 _LARGEST_CODE = 31  # of a weekday, a month or an hour, however it is counted
 
@@ -42,8 +49,6 @@ class Clock:
     parts : dict of str to str
         The columns of the "month", "quarter" and "day", if any.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     name: Hashable
     like: Times
@@ -124,12 +129,7 @@ def _numbers(X: TableLike, name: Hashable) -> Array:
 
 def rows_with_a_time(times: Array) -> Array:
     """Without gaps, or a stray such as the year 2205, after which no new row would ever come."""
-    known = np.sort(times[~np.isnan(times)])
-    if len(known) < _FEWEST_TO_SHOW_STRAYS:
-        return np.flatnonzero(~np.isnan(times))
-    last_usual = np.quantile(known, 1 - _MOST_STRAYS, method="lower")
-    span = last_usual - known[0]
-    return np.flatnonzero(times <= last_usual + (span or np.inf))
+    return np.flatnonzero(~np.isnan(times) & ~are_far_off(times))
 
 
 def seasons_of(times: Times) -> Array:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from .._common.arrays import Array
-from .._common.saved import Saved
 from ..data import TableEncoder, select_columns
 from ._rows import DatedRows
 
@@ -31,8 +30,6 @@ class Design:
     n_series : int
         The number of series.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     encoder: TableEncoder | None
     time_centre: float

@@ -12,13 +12,12 @@ training day was a holiday. So the scale is also kept above a multiple of their 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
 
 from .._common.arrays import Array
-from .._common.saved import Saved
 from ..learners import extra_trees
 from ._backtest import Backtest
 from ._rows import spread
@@ -68,8 +67,6 @@ class ErrorScale:
     longest_lead : float
         The longest that was tested.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     offsets: Array
     coefficients: Array

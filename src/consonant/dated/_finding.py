@@ -11,10 +11,21 @@ from scipy.stats import hypergeom
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike
-from ..data import Calendar, Times, column_kinds, column_names, count_rows, read_times, take_rows
+from ..data import (
+    Calendar,
+    Times,
+    column_kinds,
+    column_names,
+    count_rows,
+    is_birth_date,
+    is_place_in_year,
+    names_period,
+    names_time,
+    read_times,
+    take_rows,
+)
 from ._clock import Clock
 from ._columns import columns_of, n_distinct, native_column
-from ._names import is_birth_date, is_place_in_year, names_period, names_time
 from ._series import series_columns
 
 # Of the changes from one row to the next, the share that go one way in a sorted table. The rest

@@ -13,6 +13,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from .._common.arrays import Array
+from .._common.messages import warn
 from .._common.parts import parts_of
 from .._common.protocols import FitParams, Learner, TableLike, VectorLike
 from .._common.saved import Saved
@@ -261,6 +262,12 @@ class DatedParts(Predictor):
         self.last_time_ = float(known.values.max())
         self.n_dated_ = len(dated)
         self.orders_rows_ = not self.guessed or orders_rows(X, self.time)
+        n_far_off = np.sum(~np.isnan(times.values)) - len(dated)
+        if n_far_off and self.orders_rows_:
+            warn(
+                f"rows stay out of the backtest because their {self.time!r} lies far from all the"
+                f" others: {n_far_off:,}"
+            )
         self.series_ = SeriesNames.of({} if self.grouped_ else columns, known.values)
 
         series = self.series_.codes(X, len(y))

@@ -4,26 +4,23 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from .._common.arrays import Array
-from .._common.saved import Saved
 from ..data import Calendar, Times
-from ..forecasting import LONGEST_HORIZON, Forecaster
-from ..imprecise import Consonance, NumericContour
-from ..ranking import Floor
+from ..forecasting import FEWEST_OUTCOMES, LONGEST_HORIZON, forecast_chosen
+from ..imprecise import NumericContour
 from ._columns import n_distinct
 from ._rows import UNKNOWN_SERIES
 
-_FEWEST_OUTCOMES = 4  # that the forecaster needs for an interval
 _LEAST_FILLED = 0.5  # of the periods; with fewer, the dates are those of events and not of a series
 
 
 @dataclass(frozen=True)
 class SeriesHistory:
-    """The series' outcomes. The forecaster is made when it is asked, so that any lead is served.
+    """The series' outcomes. They are forecast when that is asked for, so that any lead is served.
 
     Parameters
     ----------
@@ -34,8 +31,6 @@ class SeriesHistory:
     y : array of shape (n_samples,)
         Each row's outcome.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     times: Times
     series: Array
@@ -83,11 +78,11 @@ class SeriesHistory:
             0 where the forecaster cannot answer.
         """
         horizons = self._calendar.positions(times) - self._last_periods[series]
-        is_long_enough = np.bincount(self.series)[series] >= _FEWEST_OUTCOMES
+        is_long_enough = np.bincount(self.series)[series] >= FEWEST_OUTCOMES
         is_in_reach = (horizons > 0) & (horizons <= LONGEST_HORIZON)
         return np.where((series != UNKNOWN_SERIES) & is_long_enough & is_in_reach, horizons, 0)
 
-    def contour(self, times: Times, series: Array, consonance: Consonance) -> NumericContour:
+    def contour(self, times: Times, series: Array) -> NumericContour:
         """Forecast new rows, all of which have a horizon.
 
         Parameters
@@ -96,33 +91,14 @@ class SeriesHistory:
             Each row's time, with no gaps.
         series : array of int of shape (n_samples,)
             Each row's series.
-        consonance : {"lift", "scale", None}
-            See `Predictor.predict_contour`.
 
         Returns
         -------
         NumericContour
             One for each row.
         """
-        horizons = self.horizons(times, series)
-        forecaster = self._forecaster(int(horizons.max()))
-        places = np.searchsorted(forecaster.series_["series"], series)
-        found = forecaster.predict_contour()[places * forecaster.horizon + horizons - 1]
-        return NumericContour(found.transducer, np.asarray(found.best), Floor(), consonance)
-
-    def _forecaster(self, horizon: int) -> Forecaster:
-        """The answer at a horizon does not depend on the furthest one, so a longer run serves."""
-        made = self._latest[0]
-        if made is None or made.horizon < horizon:
-            rows = np.flatnonzero(np.bincount(self.series)[self.series] >= _FEWEST_OUTCOMES)
-            table = {"time": self.times.take(rows), "series": self.series[rows], "y": self.y[rows]}
-            made = Forecaster(horizon).fit(table, time="time", target="y", series="series")
-            self._latest[0] = made
-        return made
-
-    @cached_property
-    def _latest(self) -> list[Forecaster | None]:
-        return [None]
+        history = (self.series, self._calendar.positions(self.times), self.y)
+        return forecast_chosen(history, self._calendar, series, self.horizons(times, series))
 
     @cached_property
     def _calendar(self) -> Calendar:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from .._common.arrays import Array, Integers
-from .._common.saved import Saved
 from ..imprecise import Consonance, LabelContour
 from ..nonconformity import AdaptedLabelScore, ClassNC, Score
 from ..ranking import Floor, Ranking, Ranks, Strata, calibration_keys
@@ -53,8 +52,6 @@ class LaterLabels:
     last_time, period : float
         The last training time, and the usual step, from which leads are counted.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     score: ClassNC
     labels: Array

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from .._common.arrays import Array
-from .._common.saved import Saved
 from ..imprecise import Consonance, NumericContour
 from ..nonconformity import Band, RegrNC, Score
 from ..ranking import Nested, Ranking, Ranks, Strata
@@ -46,8 +45,6 @@ class LaterNumbers:
     last_time, period : float
         The last training time, and the usual step, from which leads are counted.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     candidates: Candidates
     blend: Array

@@ -101,7 +101,7 @@ class DatedRegressor(Regressor, Dated):
             return contour
         if route == "forecast":
             assert self.history_ is not None
-            return self.history_.contour(batch.times.take(rows), batch.series[rows], consonance)
+            return self.history_.contour(batch.times.take(rows), batch.series[rows])
         model = self._model_of(route)
         assert isinstance(model, LaterNumbers)
         later = self._later_rows(batch, rows)

@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike
-from .._common.saved import Saved
+from ..data import names_subject
 from ._columns import Columns, codes_of, is_text, is_whole, n_distinct, values_of
-from ._names import names_subject
 from ._rows import UNKNOWN_SERIES
 
 _MOST_REPEATS = 0.02  # the share of rows that may have been entered twice
@@ -36,8 +35,6 @@ class SeriesNames:
     known : list of arrays of shape (n_series,)
         For each column, its value in each series.
     """
-
-    saved: ClassVar[Saved] = Saved()
 
     columns: list[Hashable]
     known: list[Array]

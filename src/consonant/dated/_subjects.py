@@ -11,8 +11,8 @@ import pandas as pd
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike
+from ..data import names_subject, names_time
 from ._columns import Columns, codes_of, columns_of, is_text, is_whole, n_distinct, values_of
-from ._names import names_subject, names_time
 
 _FEWEST_ROWS_EACH = 1.5  # on average
 _FEWEST_NEW_ROWS = 3

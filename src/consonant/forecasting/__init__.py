@@ -2,12 +2,14 @@
 
 from ._backtest import Backtest
 from ._checks import LONGEST_HORIZON
+from ._chosen import forecast_chosen
 from ._fan import Fan, Side
 from ._forecaster import Forecaster
 from ._guarantee import ForecastGuarantee
 from ._placing import RepeatedTimes
 from ._replay import Replay
 from ._rows import Rows
+from ._run import FEWEST_OUTCOMES
 from ._tracker import ForecastTracker
 from .tracking._breaks import Breaks
 from .tracking._centre import Centre
@@ -33,6 +35,7 @@ STORED_PARTS: dict[str, type] = {
 }
 
 __all__ = [
+    "FEWEST_OUTCOMES",
     "LONGEST_HORIZON",
     "STORED_PARTS",
     "ForecastGuarantee",
@@ -41,4 +44,5 @@ __all__ = [
     "RepeatedTimes",
     "Replay",
     "Side",
+    "forecast_chosen",
 ]

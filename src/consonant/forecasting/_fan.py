@@ -62,11 +62,19 @@ class Fan:
         limits = issued.limits.repeat(len(issued.predictions), axis=1)
         return cls(levels, issued.predictions.T.ravel(), ends, limits)
 
-    def put(self, rows: Array, issued: Issued, horizons: Array, series: Array) -> None:
-        """Fill these rows, each from the position of a horizon and of a series."""
-        self.predictions[rows] = issued.predictions[horizons, series]
-        self.ends[..., rows] = issued.ends[..., horizons, series]
-        self.limits[:, rows] = issued.limits[:, series]
+    @classmethod
+    def of_cells(cls, levels: Array, issued: Issued, horizons: Array, series: Array) -> Self:
+        """With a row for each pair of a horizon's position and a series'."""
+        ends = issued.ends[..., horizons, series]
+        return cls(levels, issued.predictions[horizons, series], ends, issued.limits[:, series])
+
+    def take(self, rows: Array) -> Fan:
+        return Fan(self.levels, self.predictions[rows], self.ends[..., rows], self.limits[:, rows])
+
+    def put(self, rows: Array, part: Fan) -> None:
+        self.predictions[rows] = part.predictions
+        self.ends[..., rows] = part.ends
+        self.limits[:, rows] = part.limits
 
     def contour(self, side: Side) -> NumericContour:
         levels = levels_on(side, self.levels)
@@ -131,6 +139,6 @@ class _StrictestLevel(Floor):
     def warn_if_above(self, alpha: float) -> None:
         if 0 < alpha < self.value:
             warn(
-                f"alpha={alpha:g} is stricter than any level that was tracked, so the region is the"
-                " whole line; name it in alpha= at the start"
+                f"alpha={alpha:g} is stricter than any level that the forecasts track, so the region"
+                " is the whole line; a forecaster or a tracker takes more levels as alpha="
             )

@@ -21,8 +21,9 @@ class ForecastGuarantee(Guarantee):
     """A bound on the misses of each series over time, which holds on any sequence of outcomes.
 
     It is about a count, and says nothing of any one forecast, of a whole path, or of a sum over
-    horizons. A *shock* is an error over twice as large as any before it at that horizon, or an
-    outcome that breaks a limit learnt from the earlier ones. No finite interval can rule those out.
+    horizons. A *shock* is an error over twice the largest that was known at its horizon when its
+    forecast was made; or an outcome that breaks a limit learnt by then, such as the first negative
+    one. No finite interval can rule those out.
 
     Parameters
     ----------
@@ -69,8 +70,9 @@ class ForecastGuarantee(Guarantee):
             )
         return (
             f"Over time, on any sequence, a series' intervals miss at most {100 * alpha:.12g}% of"
-            f" its outcomes, plus {allowance} and one for each shock, an error over twice the"
-            f" largest before it. {_CAVEAT}"
+            f" its outcomes since its start, plus {allowance} and one for each shock: an outcome"
+            " that breaks a learnt limit, or an error over twice the largest known when its"
+            f" forecast was made. {_CAVEAT}"
         )
 
     def most_misses(

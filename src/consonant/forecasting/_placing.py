@@ -8,20 +8,13 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from .._common.arrays import Array
-from ..data import Calendar, read_times
+from ..data import Calendar, are_far_off, read_times
 from ._panel import Panel
 from ._rows import Rows
 from ._series_names import in_words
 
 Gaps: TypeAlias = Literal["unseen", "zero"]
 Repeats: TypeAlias = Literal["error", "sum"]
-
-# A period is a slip if it lies so many interquartile ranges beyond the periods' quartiles.
-# An unbroken run reaches only a half.
-_FAR_OFF = 3
-_LEAST_RANGE = 12  # periods, so that a pause in a short table is no slip
-_MOST_SLIPS = 3  # or this share of the periods; any more are a stretch of history in its own right
-_MOST_SHARE_OF_SLIPS = 0.01
 
 
 class RepeatedTimes(ValueError):
@@ -70,14 +63,10 @@ class Placing:
     def _without_far_off_dates(self, rows: Rows, calendar: Calendar) -> Rows:
         """2204 for 2024 would move a series' forecasts two centuries on, and with zeros, all."""
         periods = calendar.positions(rows.times)
-        distinct = np.unique(periods)
-        lower, upper = np.quantile(distinct, [0.25, 0.75], method="nearest")
-        reach = _FAR_OFF * max(upper - lower, _LEAST_RANGE)
-        slips = distinct[(distinct < lower - reach) | (distinct > upper + reach)]
-        if not 0 < len(slips) <= max(_MOST_SLIPS, _MOST_SHARE_OF_SLIPS * len(distinct)):
+        is_slip = are_far_off(periods)
+        if not is_slip.any():
             return rows
-        is_slip = np.isin(periods, slips)
-        (example,) = calendar.labels(slips[-1:]).astype(str)
+        (example,) = calendar.labels(periods[is_slip].max(keepdims=True)).astype(str)
         self.warnings.append(
             "rows are left out because their dates lie far from all the others:"
             f" {is_slip.sum():,}, of {in_words(rows.names, np.unique(rows.series[is_slip]))}, such"

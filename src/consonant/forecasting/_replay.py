@@ -166,7 +166,7 @@ class PastForecasts:
             forecasts = np.full((tracking.horizon, len(self.names)), np.nan)
             forecasts[cells] = self.forecasts[issuing]
             issued = tracking.issue(forecasts)
-            every_row.put(issuing, issued, *cells)
+            every_row.put(issuing, Fan.of_cells(every_row.levels, issued, *cells))
         return every_row, Fan.of(tracking.debt.levels, issued)
 
     def _steps(self) -> tuple[Array, Array]:

@@ -59,4 +59,4 @@ class Run:
             if len(ending):
                 which, horizons = unroll(np.full(len(ending), self.horizon))
                 rows = series[ending][which] * self.horizon + horizons
-                fan.put(rows, issued, horizons, ending[which])
+                fan.put(rows, Fan.of_cells(self.levels, issued, horizons, ending[which]))

@@ -48,16 +48,29 @@ def spelt_as_known(names: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
 
 
 def index_names(values: object) -> pd.DataFrame | None:
-    return values.index.to_frame(index=False) if isinstance(values, pd.DataFrame) else None
+    """None unless this is a frame whose index is more than a count of its rows."""
+    if not isinstance(values, pd.DataFrame) or isinstance(values.index, pd.RangeIndex):
+        return None
+    return values.index.to_frame(index=False)
 
 
 def in_order_of(names: pd.DataFrame | None, values: object) -> object:
-    """A pandas object whose labels are these very names is matched by them, and no other is."""
+    """A pandas object is matched by its labels, unless none of them names a series."""
     if names is None or names.columns.empty or not isinstance(values, pd.Series | pd.DataFrame):
         return values
     labels = names.set_index(list(names.columns)).index
-    has_same_labels = len(values) == len(labels) and set(values.index) == set(labels)
-    return values.reindex(labels) if has_same_labels and labels.is_unique else values
+    unknown = [label for label in values.index if label not in labels]
+    if (
+        len(unknown) == len(values)
+        or isinstance(values.index, pd.RangeIndex)
+        or not labels.is_unique
+    ):
+        return values
+    if unknown:
+        raise ValueError(
+            f"no series is named {listed(unknown)}; to match by position, pass an array"
+        )
+    return values.reindex(labels)  # a series that is left out has NaN
 
 
 def in_words(names: pd.DataFrame, which: Array) -> str:

@@ -23,7 +23,8 @@ def save(predictor: Model, path: str | os.PathLike[str]) -> None:
 
     The file opens in every later version of consonant. Your own learner inside it is stored by
     skops, and may need the versions of the libraries that it was saved under. The file of a
-    transductive predictor, a neighbour score or a forecaster holds the training rows.
+    transductive predictor, a neighbour score or a forecaster holds the training rows, and so does
+    that of a dated predictor whose table has only times, series and a target.
 
     Parameters
     ----------

@@ -106,11 +106,6 @@ def _exported_scores() -> dict[str, type]:
     }
 
 
-def _exported_by_dated() -> dict[str, type]:
-    exports = {name: getattr(dated, name) for name in dated.__all__}
-    return {name: kind for name, kind in exports.items() if hasattr(kind, "saved")}
-
-
 _CLASSES: dict[str, type] = {
     "InductiveClassifier": predictors.InductiveClassifier,
     "InductiveRegressor": predictors.InductiveRegressor,
@@ -123,6 +118,9 @@ _CLASSES: dict[str, type] = {
     "Forecaster": forecasting.Forecaster,
     "ForecastTracker": forecasting.ForecastTracker,
     **forecasting.STORED_PARTS,
+    "DatedClassifier": dated.DatedClassifier,
+    "DatedRegressor": dated.DatedRegressor,
+    **dated.STORED_PARTS,
     "Calendar": Calendar,
     "Times": Times,
     "Ranking": Ranking,
@@ -134,7 +132,6 @@ _CLASSES: dict[str, type] = {
     "TreeRegressor": TreeRegressor,
     "Trees": Trees,
     **_exported_scores(),
-    **_exported_by_dated(),
 }
 
 OURS = {name: StoredClass.of(name, kind) for name, kind in _CLASSES.items()}

@@ -14,7 +14,6 @@ from .columns._spellings import Category as Category
 from .columns._spellings import Spellings as Spellings
 from .columns._times import DatesInDoubt as DatesInDoubt
 from .columns._times import date_columns as date_columns
-from .columns._times import is_named_as_time as is_named_as_time
 from .columns._times import read_time_column as read_time_column
 from .columns._times import time_column as time_column
 from .formats._parquet_folder import ParquetPart as ParquetPart

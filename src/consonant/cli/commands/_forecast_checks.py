@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 
 from ..._common.arrays import Array
-from ...data import Calendar
+from ...data import Calendar, names_time
 from ...tables import (
     ReadOptions,
     SeriesTable,
     Table,
-    is_named_as_time,
     number_readings,
     separating_columns,
 )
@@ -120,7 +119,7 @@ def repeats_error(fault: str, table: Table, data: SeriesTable, frequency: str | 
         return ValueError(f"{where}: {fault}: give --repeats sum to add them up{other}")
     remedy = "remove one, or give --repeats sum to add them up"
     apart = separating_columns(table, [*names, periods], [data.time, data.target, *data.names])
-    if any(map(is_named_as_time, apart)):
+    if any(map(names_time, apart)):
         remedy = f"if {apart[0]!r} is a part of the time, join the two in one column, as in 2025-01"
         remedy += f"; if not, give {_as_options(apart)}, or --repeats sum to add them up"
     elif apart:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..._common.arrays import Array
-from ...data import Calendar, Times, read_times
-from ...dated import is_birth_date
+from ...data import Calendar, Times, is_birth_date, names_time, read_times
 from ...forecasting import Forecaster
 from ...tables import (
     DatesInDoubt,
@@ -18,7 +18,6 @@ from ...tables import (
     ReadOptions,
     Table,
     date_columns,
-    is_named_as_time,
     read_time_column,
     separating_columns,
     series_names,
@@ -80,53 +79,67 @@ def moving_timeline(
     return None
 
 
+class _Steps(NamedTuple):
+    """The rows to forecast from, the times that they are given, and what then comes next."""
+
+    rows: Array
+    times: Times | Array
+    following: str
+
+
 def forecast_next(timeline: Timeline, target: str, levels: list[float], notes: Notes) -> Forecaster:
     """A forecaster of the next period; or where the dates keep to none, of the next row."""
-    periods = timeline.periods
     # Rows of one time come in a random order, so that the file's own cannot matter.
     by_value = np.lexsort((timeline.y, timeline.times.values, timeline.series))
     shuffled = np.random.default_rng(0).permutation(by_value)
-    cells = pd.MultiIndex.from_arrays([timeline.series[shuffled], periods[shuffled]])
-    one_a_period = shuffled[~cells.duplicated()]
-    n_periods = len(np.unique(periods))
-    is_regular = n_periods >= _LEAST_FILLED * (np.ptp(periods) + 1)
-    has_repeats = len(one_a_period) < len(periods)
+    by_period = _period_by_period(timeline, shuffled)
+    steps = by_period or _row_by_row(timeline, shuffled)
 
-    forecaster = Forecaster(1, alpha=levels)
     time = timeline.time
-    if is_regular and (not has_repeats or n_periods >= _FEWEST_PERIODS):
-        rows = one_a_period[periods[one_a_period] > periods.max() - _MOST_STEPS]
-        times: Times | Array = timeline.times.take(rows)
-        if has_repeats:  # each row stands for its period, whatever its hour
-            times = read_times(timeline.calendar.labels(periods[rows]), time, like=timeline.times)
-        (following,) = timeline.calendar.labels(periods.max(keepdims=True) + 1).astype(str)
-        what = following
-        if has_repeats:
-            what = f"a row of the period {following}, from one row of each past period"
-    else:
-        rows = shuffled[np.argsort(timeline.times.values[shuffled], kind="stable")]
-        by_series = pd.Series(rows).groupby(timeline.series[rows])
-        rows = by_series.tail(_MOST_STEPS).to_numpy()
-        times = pd.Series(rows).groupby(timeline.series[rows]).cumcount().to_numpy() + 1
-        what = "the next row in that order"
-    if timeline.names:
-        what = f"each {' and '.join(map(repr, timeline.names))}"
+    what = f"each {' and '.join(map(repr, timeline.names))}" if timeline.names else steps.following
     notes.add(
         f"{target!r} moves with {time!r}, so its past values are not exchangeable: this is the"
         f" one-step forecast for {what} (`consonant forecast` looks further ahead)"
     )
-    names = {name: column[rows] for name, column in timeline.names.items()}
-    columns = {**names, time: times, target: timeline.y[rows]}
+    names = {name: column[steps.rows] for name, column in timeline.names.items()}
+    columns = {**names, time: steps.times, target: timeline.y[steps.rows]}
+    forecaster = Forecaster(1, alpha=levels)
     forecaster.fit(columns, time=time, target=target, series=list(names))
-    if np.ptp(forecaster.origins_) and is_regular:
+    if by_period and np.ptp(forecaster.origins_):
         notes.add("warning: the series end at different times, and each is forecast from its own")
     return forecaster
 
 
+def _period_by_period(timeline: Timeline, shuffled: Array) -> _Steps | None:
+    """One row for each series and period. None if the periods are sparse, or too few."""
+    periods = timeline.periods
+    cells = pd.MultiIndex.from_arrays([timeline.series[shuffled], periods[shuffled]])
+    one_a_period = shuffled[~cells.duplicated()]
+    has_repeats = len(one_a_period) < len(periods)
+    n_periods = len(np.unique(periods))
+    is_sparse = n_periods < _LEAST_FILLED * (np.ptp(periods) + 1)
+    if is_sparse or (has_repeats and n_periods < _FEWEST_PERIODS):
+        return None
+
+    rows = one_a_period[periods[one_a_period] > periods.max() - _MOST_STEPS]
+    (following,) = timeline.calendar.labels(periods.max(keepdims=True) + 1).astype(str)
+    if not has_repeats:
+        return _Steps(rows, timeline.times.take(rows), following)
+    # Each row stands for its period, whatever its hour.
+    times = read_times(timeline.calendar.labels(periods[rows]), timeline.time, like=timeline.times)
+    return _Steps(rows, times, f"a row of the period {following}, from one row of each past period")
+
+
+def _row_by_row(timeline: Timeline, shuffled: Array) -> _Steps:
+    in_order = shuffled[np.argsort(timeline.times.values[shuffled], kind="stable")]
+    rows = pd.Series(in_order).groupby(timeline.series[in_order]).tail(_MOST_STEPS).to_numpy()
+    numbers = pd.Series(rows).groupby(timeline.series[rows]).cumcount().to_numpy() + 1
+    return _Steps(rows, numbers, "the next row in that order")
+
+
 def note_unused_order(table: Table, y: Array, target: str, notes: Notes) -> None:
     """For times that could not be read, or are split over columns such as Year and Month."""
-    named = [name for name in table.header if is_named_as_time(name) and not is_birth_date(name)]
-    named = [name for name in named if tidy(name) != target]
+    named = [name for name in table.header if names_time(name) and tidy(name) != target]
     is_sorted = np.all(np.diff(y) >= 0) or np.all(np.diff(y) <= 0)
     if named and not is_sorted and moves_with_time(y, np.arange(len(y)), season=1):
         notes.add(

@@ -113,7 +113,7 @@ def has_short_year(text: str) -> bool:
     return any(len(parts["year"]) == 2 for parts in parts_by_order(text).values())
 
 
-def names_period(cell: object) -> bool:
+def spells_period(cell: object) -> bool:
     """Whether the cell is spelt like Jan-25, 01/2025 or 2025 Q1, as codes and titles may be."""
     text = tidy(cell).casefold()
     return _first_match(_PERIODS, text) is not None and _first_match(_UNAMBIGUOUS, text) is None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...data import GAP_WORDS, date_readings, duration_reading, names_period
+from ...data import GAP_WORDS, date_readings, duration_reading, spells_period
 from ._numbers import number_readings
 from ._text import key
 
@@ -13,6 +13,6 @@ def kind_of(cell: object) -> str:
         return "gap"
     if number_readings(cell):
         return "number"
-    if date_readings(cell) and not names_period(cell):  # "Q1 2025" is as often a title
+    if date_readings(cell) and not spells_period(cell):  # "Q1 2025" is as often a title
         return "date"
     return "text" if duration_reading(cell) is None else "duration"

@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from ..._common.arrays import Array
-from ...data import date_guess, lack_years, listed, names_period
+from ...data import date_guess, lack_years, listed, spells_period
 from .._notes import Notes
 from ..cells._text import tidy
 from ..cells._units import shared_unit
@@ -80,7 +80,7 @@ def note_possible_codes(cells: Cells, values: Array) -> None:
 def _has_plain_dates(cells: Cells, is_date: Array) -> bool:
     """Whether most rows are dates in spellings that can be nothing else."""
     is_plain = is_date.copy()
-    is_plain[is_date] = [not names_period(cell) for cell in cells.distinct[is_date]]
+    is_plain[is_date] = [not spells_period(cell) for cell in cells.distinct[is_date]]
     return bool(is_plain[cells.codes[~cells.gaps]].mean() > _SHARE_NEEDED["date"])
 
 

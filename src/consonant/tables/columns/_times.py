@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -18,6 +17,7 @@ from ...data import (
     UnreadableTime,
     date_readings,
     listed,
+    names_time,
     read_times,
 )
 from .._limits import QUOTED_CHARACTERS
@@ -31,10 +31,6 @@ from ._conventions import Conventions, note_convention
 from ._kinds import column_kind
 from ._survey import Survey, proves_convention
 
-_NAME_OF_TIME = re.compile(
-    r"(?<![a-z])(?:date|datetime|time|timestamp|period|year|quarter|month|yearmonth|week|day|hour"
-    r"|yyyymm(?:dd)?|ds|t|fy)(?![a-z])"
-)
 _GLANCED_ROWS = 20
 
 
@@ -44,23 +40,6 @@ class DatesInDoubt(ValueError):
 
 class StrayTime(ValueError):
     """A column of times has a cell that is none."""
-
-
-def is_named_as_time(name: str) -> bool:
-    """Tell whether a column's name has a word such as "year" or "period" in it.
-
-    Parameters
-    ----------
-    name : str
-        The column's name.
-
-    Returns
-    -------
-    bool
-        True for "OrderDate" and "fiscal_year", but not for "days".
-    """
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)  # OrderDate
-    return _NAME_OF_TIME.search(words.casefold()) is not None
 
 
 def date_columns(table: Table, options: ReadOptions) -> list[str]:
@@ -86,7 +65,7 @@ def date_columns(table: Table, options: ReadOptions) -> list[str]:
         return written
     return [
         name
-        for name in filter(is_named_as_time, names)
+        for name in filter(names_time, names)
         if (times := _times_if_any(quiet, name, options)) is not None and times.is_dated
     ]
 
@@ -116,7 +95,7 @@ def time_column(table: Table, others: Sequence[str], options: ReadOptions) -> st
     taken = set(map(key, others))
     found = [name for name in date_columns(table, options) if key(name) not in taken] or [
         name
-        for name in filter(is_named_as_time, table.header)
+        for name in filter(names_time, table.header)
         if key(name) not in taken and _times_if_any(table, name, options) is not None
     ]
     if not found:

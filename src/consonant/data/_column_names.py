@@ -1,4 +1,4 @@
-"""What a column's name says of its place in time."""
+"""What a column's name says it is: a time, a date of birth, or a code for subjects."""
 
 from __future__ import annotations
 
