@@ -20,7 +20,14 @@ from . import nonconformity, predictors
 from ._common.protocols import TableLike, Trainable, VectorLike
 from ._common.tasks import Task
 from .data import TableEncoder, count_rows, indexable, infer_task
-from .dated import DatedClassifier, DatedPredictor, DatedRegressor, find_time
+from .dated import (
+    DatedClassifier,
+    DatedPredictor,
+    DatedRegressor,
+    find_time,
+    time_index,
+    with_time_column,
+)
 from .imprecise import LabelSpace, NumberSpace, OutcomeSpace
 from .learners import TreeClassifier, TreeRegressor
 from .nonconformity import Score
@@ -277,7 +284,8 @@ def recommend(
         labels, and anything else is a number.
     time : str or None, default="auto"
         The column that says when each row was recorded. By default it is found, as a column of
-        dates or one with a name such as "year". With None, no row is taken to be later.
+        dates, one with a name such as "year", or a pandas index of dates. With None,
+        no row is taken to be later.
     groups : array-like of shape (n_samples,), optional
         Repeated subjects, which you then pass to `fit` too.
     mondrian : bool, column name or function of X, default=False
@@ -307,8 +315,11 @@ def recommend(
     SPACES[task].check(y, n_samples)
     predictor = recipe.build(mondrian, random_state)
     is_guessed = time == "auto"
-    column = find_time(X) if is_guessed else time
-    return predictor if column is None else DATED[task](predictor, column, guessed=is_guessed)
+    index = time_index(X)
+    column = find_time(with_time_column(X, index), y) if is_guessed else time
+    if column is None:
+        return predictor
+    return DATED[task](predictor, column, guessed=is_guessed, time_is_feature=column != index)
 
 
 def _check_choice(name: str, value: str | None, allowed: list[str]) -> None:

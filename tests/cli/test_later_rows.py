@@ -121,7 +121,7 @@ def test_a_shuffled_table_whose_new_rows_all_come_later_is_handled(run, rng, is_
     assert "same lead" in run(f"predict new.csv --train old.csv {QUICK}").err
     run(f"fit old.csv {QUICK} --out m.model")
     saved = run("predict new.csv --model m.model")
-    assert ("fit it again with --time 'year'" if is_year else "same lead") in saved.err
+    assert "same lead" in saved.err
     assert PROMISE not in saved.err
 
 
@@ -196,3 +196,22 @@ def test_new_subjects_are_treated_as_groups(run, rng, short_pieces):
     # A known chick in a later piece settles it.
     pd.concat([table[160:], table[:1]]).to_csv("new.csv", index=False)
     assert "--group" not in run(command).err
+
+
+def test_a_new_value_among_too_few_keeps_its_regions_and_loses_the_promise(run):
+    X, y = shops(n_shops=4, n_months=20)
+    table = X.drop(columns="date").assign(y=y)
+    table[table["shop"] != "s0"].to_csv("old.csv", index=False)
+    table[table["shop"] == "s0"].to_csv("new.csv", index=False)
+    result = run(f"predict new.csv --train old.csv {QUICK}")
+    assert result.out == run(f"predict new.csv --train old.csv {QUICK} --keep shop").out
+    assert "training has only 3 of them" in result.err
+    assert PROMISE not in result.err
+
+
+def test_evaluate_follows_a_date_in_no_order_only_if_the_target_moves_with_it(run, rng):
+    days = rng.integers(0, 2000, 200)
+    table = pd.DataFrame({"sold": np.datetime64("2020-01-01") + days, "x": rng.random(200)})
+    for slope in (0, 0.01):
+        table.assign(y=slope * days + rng.normal(size=200)).to_csv("old.csv", index=False)
+        assert ("time_order_coverage" in run(f"evaluate old.csv {QUICK}").out) == (slope > 0)

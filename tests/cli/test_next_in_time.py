@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from consonant.cli.commands._movement import moves_with_time
+from consonant.dated import moves_with_time
 from tests.cli.tables import write
 
 NEXT = "next t.csv --column y"
@@ -101,3 +101,9 @@ def test_times_that_cannot_be_used_get_a_warning(run, rng):
     result = run(NEXT)
     assert result.out == plain_answer(run, y)
     assert "--time 'Year'" in result.err
+
+
+def test_of_two_dates_the_one_that_fills_its_calendar_is_taken(run, rng):
+    due = MONTHS + pd.to_timedelta(rng.integers(0, 90, 48), unit="D")
+    write("t.csv", due=due, ordered=MONTHS, y=STEPS + rng.normal(size=48))
+    assert "moves with 'ordered'" in run(NEXT).err

@@ -282,3 +282,38 @@ def test_time_order_shows_what_shuffling_hides():
     result = evaluate_in_time_order(DatedRegressor(trees(), "date"), X, y)
     assert result.accuracy() > 0.85
     assert sorted(result.rows["row"]) == list(range(4 * 56, 4 * 80))
+
+
+@pytest.mark.parametrize("name", ["date", None])
+@pytest.mark.parametrize("as_periods", [False, True])
+def test_an_index_of_dates_is_the_time(name, as_periods, tmp_path):
+    def indexed(rows):
+        rows = rows.set_index("date").rename_axis(name)
+        return rows.to_period("M") if as_periods else rows
+
+    old, new = indexed(OLD[-72:]), indexed(NEW)
+    model = cn.recommend(old, OLD_Y[-72:]).fit(old, OLD_Y[-72:])
+    assert set(model.routes(new)) == {"backtest"}
+    cn.save(model, tmp_path / "model")
+    answers = cn.load(tmp_path / "model").predict_frame(new)
+    assert answers.index.equals(new.index)
+    assert ((answers.low_90 <= NEW_Y) & (answers.high_90 >= NEW_Y)).mean() > 0.85
+    with pytest.warns(cn.ConformalWarning, match="taken to lie within the training dates"):
+        assert set(model.routes(new.reset_index(drop=True))) == {"within"}
+
+
+def test_a_row_far_beyond_an_unordered_date_is_later_in_any_batch():
+    rng = np.random.default_rng(0)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 2000, 300), unit="D")
+    log = pd.DataFrame({"joined": days, "x": rng.random(300)})
+    model = DatedRegressor(line(), "joined", guessed=True).fit_lazily(log, log["x"])
+    beyond = log[:2].assign(joined=days.max() + pd.to_timedelta([3, 900], unit="D"))
+    assert model.routes(pd.concat([log[:50], beyond]))[-2:].tolist() == ["within", "backtest"]
+
+
+def test_a_year_in_no_order_is_the_time_only_if_the_outcomes_move_with_it():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"year": rng.integers(2005, 2019, 300), "x": rng.random(300)})
+    noise = rng.normal(size=300)
+    assert isinstance(cn.recommend(rows, noise), cn.InductiveRegressor)
+    assert cn.recommend(rows, noise + rows["year"] / 5).time == "year"

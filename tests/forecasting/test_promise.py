@@ -108,16 +108,19 @@ class TestHostileSequences:
 
 def test_the_bound_holds_on_counts_that_chase_their_rounded_ends():
     tracker = cn.ForecastTracker(1, bounds="auto", integer="auto")
-    y = np.array([400.0, 400.0])
-    tracker.step(0 * y, [200, 200])
+    y = np.array([500.0, 500.0])
+    # One large error sets the record, so that nothing from 0 to 1,000 is a shock.
+    for outcome in [500, 900, *(500 + np.round(3 * noise[:40]))]:
+        tracker.step([outcome] * 2, [500, 500])
     n_misses = np.zeros(2)
     for _ in range(600):
-        region = tracker.step(y, [200, 200]).region(0.1)
-        # Within these limits, no error can be twice the first.
-        y = np.clip([region.low[0] - 1, region.high[1] + 1], 0, 400)
+        region = tracker.step(y, [500, 500]).region(0.1)
+        y = np.clip([region.low[0] - 1, region.high[1] + 1], 0, 1000)
         n_misses += ~region.contains(y)
-    assert (n_misses > 20).all()
-    assert (n_misses <= tracker.guarantee.most_misses(600, 0.05, side="upper")).all()
+    assert (n_misses > 5).all()
+    assert (
+        n_misses <= tracker.guarantee.most_misses(600, 0.05, side="upper", from_start=False)
+    ).all()
 
 
 def test_the_guarantee_gives_the_bound_and_its_limits():

@@ -8,7 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .._common.arrays import Array
 from ..data import listed
+from ..ranking import exceeds, p_value
 from ..tables import (
     Dataset,
     Notes,
@@ -34,13 +36,18 @@ class Tables:
     first: Table  # NEW's first piece
     rest: Iterator[Table]
     has_found_groups: bool
+    too_few_groups: (
+        str | None
+    )  # a column of new subjects, of which training has too few to calibrate
 
 
 def read_dataset(path: Path, training: Training, reading: Reading, notes: Notes) -> Dataset:
     return _dataset(read_training_table(path, training.roles(), reading, notes), training, reading)
 
 
-def read_both(new: Path, train: Path, training: Training, reading: Reading, notes: Notes) -> Tables:
+def read_both(
+    new: Path, train: Path, training: Training, reading: Reading, alpha: float, notes: Notes
+) -> Tables:
     train_reading = reading
     if reading.header is False and not training.roles().target.isdecimal():
         train_reading = replace(reading, header=None)  # a target with a name: only NEW has none
@@ -66,7 +73,14 @@ def read_both(new: Path, train: Path, training: Training, reading: Reading, note
         data, data_notes = understood(training)
 
     group = None if training.group else _new_subjects(data, first, training, reading)
-    if group is not None:
+    too_few_groups = None
+    if group is not None and not _are_enough(data.X[group].nunique(), alpha):
+        notes.add(
+            f"warning: every new row has a {group!r} that training lacks, and training has only"
+            f" {data.X[group].nunique():,} of them: too few to tell how much a new one may differ"
+        )
+        too_few_groups = group
+    elif group is not None:
         notes.add(
             f"every new row has a {group!r} that training lacks, so it is treated as --group"
             f" {group!r}, and the regions are for new ones (--keep {group!r} turns this off)"
@@ -77,7 +91,12 @@ def read_both(new: Path, train: Path, training: Training, reading: Reading, note
         else:  # a learner needs some column, though this one tells nothing of the new rows
             data = replace(data, groups=data.X[group].to_numpy())
     notes.include(data_notes)
-    return Tables(data, training, first, rest, has_found_groups=group is not None)
+    has_found_groups = group is not None and too_few_groups is None
+    return Tables(data, training, first, rest, has_found_groups, too_few_groups)
+
+
+def _are_enough(n_groups: int, alpha: float) -> bool:
+    return not exceeds(p_value(0, n_groups), alpha)
 
 
 def _dataset(table: Table, training: Training, reading: Reading) -> Dataset:
@@ -86,10 +105,10 @@ def _dataset(table: Table, training: Training, reading: Reading) -> Dataset:
     return replace(data, schema=replace(data.schema, ignores_time=training.time == "none"))
 
 
-def _find_time(columns: pd.DataFrame) -> Hashable | None:
+def _find_time(columns: pd.DataFrame, y: Array) -> Hashable | None:
     from ..dated import find_time
 
-    return find_time(columns)
+    return find_time(columns, y)
 
 
 def _quietly_read(piece: Table, reader: Reader) -> pd.DataFrame:

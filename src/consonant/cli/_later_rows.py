@@ -33,12 +33,15 @@ _HOW_ANSWERED = {
 
 @dataclass(frozen=True, kw_only=True)
 class _NoPromise(Guarantee):
-    """For later rows that a model with no backtest has answered."""
+    """For rows that are unlike any that the model was calibrated on."""
+
+    calibrated_for: str
+    answered: str
 
     def _promise(self, coverage: str) -> str:
         return (
             f"Nothing is promised: regions were set to hold the true outcome {coverage} of the time"
-            " within the training dates, and may hold it far less often after them."
+            f" {self.calibrated_for}, and may hold it far less often {self.answered}."
         )
 
 
@@ -49,6 +52,7 @@ class RowTally:
     routes: Counter[str] = field(default_factory=Counter)
     # For each column that may be a time the model does not follow, the rows that are beyond it.
     n_beyond: Counter[str] = field(default_factory=Counter)
+    new_subjects: str | None = None  # their column, if the model is not calibrated for new ones
 
     def observe(self, predictor: Predictor, schema: Schema, X: pd.DataFrame) -> None:
         routes = np.full(len(X), "within")
@@ -69,7 +73,12 @@ class RowTally:
 
     def guarantee(self, predictor: Predictor) -> Guarantee:
         if _passed(self.n_beyond, self.routes["within"]):
-            return _NoPromise(kind="backtest")
+            return _NoPromise(
+                "backtest", calibrated_for="within the training dates", answered="after them"
+            )
+        if self.new_subjects is not None:
+            known = f"for a {self.new_subjects!r} that training has"
+            return _NoPromise("backtest", calibrated_for=known, answered="for a new one")
         if isinstance(predictor, DatedPredictor):
             return predictor.guarantee_for(self.routes)
         return predictor.guarantee
@@ -102,9 +111,10 @@ def columns_passed(schema: Schema, X: pd.DataFrame) -> list[str]:
 
 
 def _passed(n_beyond: dict[str, int], n_rows: int) -> list[str]:
+    """The column that the most rows are beyond comes first."""
     return [
         name
-        for name, count in n_beyond.items()
+        for name, count in Counter(n_beyond).most_common()
         if is_beyond_chance(count, n_rows, _TRAINING_ROWS_ASSUMED)
     ]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from ..dated import DatedPredictor, orders_rows
+from ..dated import DatedPredictor, orders_rows, outcomes_move
 from ..evaluation import Evaluation, TooFewTimes, evaluate, evaluate_in_time_order
 from ..predictors import Predictor
 from ..recipes import DATED, choose
@@ -68,7 +68,10 @@ def evaluated(
 
 
 def is_in_time_order(data: Dataset, training: Training) -> bool:
-    return data.time is not None and (training.time != "auto" or orders_rows(data.X, data.time))
+    if data.time is None:
+        return False
+    is_named = training.time != "auto"
+    return is_named or orders_rows(data.X, data.time) or outcomes_move(data.X, data.y, data.time)
 
 
 def evaluated_in_time_order(

@@ -176,7 +176,8 @@ class Dated(DatedParts):
         is_later = times.values > self.last_time_
         n_later = int(is_later.sum())
         if not (self.orders_rows_ or is_beyond_chance(n_later, len(dated), self.n_dated_)):
-            return routes
+            is_later = times.values > self.surely_later_
+            dated = np.flatnonzero(is_later)
         routes[is_later] = np.where(series[is_later] == UNKNOWN_SERIES, "new series", "backtest")
         if self.history_ is not None and len(dated):
             # A series that ended early has later rows of its own.

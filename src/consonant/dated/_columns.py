@@ -61,3 +61,46 @@ def codes_of(*columns: Array) -> Array:
 def n_distinct(*columns: Array) -> int:
     """How many combinations of values occur."""
     return int(codes_of(*columns).max(initial=-1)) + 1
+
+
+def time_index(X: TableLike) -> Hashable | None:
+    """Name the index of a pandas frame, if it holds times.
+
+    Parameters
+    ----------
+    X : frame of shape (n_samples, n_features)
+        The rows.
+
+    Returns
+    -------
+    str or None
+        Its name, or "index" if it has none.
+    """
+    if not isinstance(X, pd.DataFrame) or not isinstance(
+        X.index, pd.DatetimeIndex | pd.PeriodIndex
+    ):
+        return None
+    name: Hashable = "index" if X.index.name is None else X.index.name
+    return None if name in X.columns else name
+
+
+def with_time_column(X: TableLike, time: Hashable) -> TableLike:
+    """Make a pandas index of times the column of times, if that is lacking.
+
+    Parameters
+    ----------
+    X : frame of shape (n_samples, n_features)
+        The rows.
+    time : str
+        The column's name.
+
+    Returns
+    -------
+    frame
+        X itself, unless it has such an index and no such column.
+    """
+    if time_index(X) is None or time in (column_names(X) or []):
+        return X
+    assert isinstance(X, pd.DataFrame)
+    dated: TableLike = X.rename_axis(time).reset_index()
+    return dated

@@ -10,22 +10,25 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from .._common.arrays import Array
-from .._common.protocols import TableLike
+from .._common.protocols import TableLike, VectorLike
 from ..data import (
     Calendar,
     Times,
+    as_labels,
     column_kinds,
     column_names,
     count_rows,
     is_birth_date,
     is_place_in_year,
+    label_codes,
     names_period,
     names_time,
     read_times,
     take_rows,
 )
-from ._clock import Clock
+from ._clock import Clock, rows_with_a_time
 from ._columns import columns_of, n_distinct, native_column
+from ._movement import moves_with_time
 from ._series import series_columns
 
 # Of the changes from one row to the next, the share that go one way in a sorted table. The rest
@@ -37,6 +40,8 @@ _MOST_PERIODS = 0.6  # which a panel's times fill, though some of their steps ma
 _LEAST_OF_PANEL = 0.25  # the share of series × times that have a row
 _ROWS_TRIED_FIRST = 20  # of a text column, most of which hold no times at all
 _NO_CHANCE = 1e-6
+_LATEST_GAPS = 10
+_TIMES_THEIR_SPAN = 3
 
 
 class _Merit(NamedTuple):
@@ -49,7 +54,7 @@ class _Merit(NamedTuple):
     n_times: int
 
 
-def find_time(X: TableLike) -> Hashable | None:
+def find_time(X: TableLike, y: VectorLike | None = None) -> Hashable | None:
     """Find the column that says when each row was recorded.
 
     It holds dates, or numbers that order the rows under a name such as "year", "period" or "trend".
@@ -59,6 +64,8 @@ def find_time(X: TableLike) -> Hashable | None:
     ----------
     X : frame of shape (n_samples, n_features)
         The training rows. Anything but a frame has no such column.
+    y : array-like of shape (n_samples,), optional
+        Their outcomes. If those move with a year or a period, it need not order the rows.
 
     Returns
     -------
@@ -74,7 +81,7 @@ def find_time(X: TableLike) -> Hashable | None:
     merits = {}
     for name, kind in zip(column_names(X) or [], column_kinds(X) or [], strict=True):
         times = _as_times(X, name, kind)
-        if times is not None and (merit := _merit(X, name, times)):
+        if times is not None and (merit := _merit(X, y, name, times)):
             merits[name] = merit
     return max(merits, key=merits.__getitem__, default=None)
 
@@ -101,7 +108,7 @@ def _try_reading(X: TableLike, name: Hashable) -> None:
         read_times(native_column(X, name), str(name), "mdy")
 
 
-def _merit(X: TableLike, name: Hashable, times: Times) -> _Merit | None:
+def _merit(X: TableLike, y: VectorLike | None, name: Hashable, times: Times) -> _Merit | None:
     """None if the column cannot be the time."""
     is_known = ~np.isnan(times.values)
     known = times.take(is_known)
@@ -112,7 +119,9 @@ def _merit(X: TableLike, name: Hashable, times: Times) -> _Merit | None:
         return None
     is_ordering = orders_rows(X, name)
     if _is_plain_number(times) and not is_ordering:
-        return None
+        could_be_shuffled = y is not None and names_period(name) and n_times > 2
+        if not (could_be_shuffled and outcomes_move(X, y, name)):
+            return None
     # A table may be sorted by a duration too, but durations do not keep to a step.
     may_be_duration = not times.is_dated and not names_period(name)
     if may_be_duration and not (_fills_calendar(known) or _forms_panel(X, name, times)):
@@ -168,6 +177,31 @@ def _forms_panel(X: TableLike, time: Hashable, times: Times) -> bool:
     return len(known) >= _LEAST_OF_PANEL * n_distinct(*series) * n_distinct(known.values)
 
 
+def outcomes_move(X: TableLike, y: VectorLike | None, time: Hashable) -> bool:
+    """Tell whether the outcomes change along a column of times, by more than chance.
+
+    Parameters
+    ----------
+    X : frame of shape (n_samples, n_features)
+        The training rows, in any order.
+    y : array-like of shape (n_samples,)
+        Their outcomes, which may be labels.
+    time : str
+        The column.
+
+    Returns
+    -------
+    bool
+        True if they trend, wander or have a season.
+    """
+    times = Clock.of(X, time).read(X)
+    rows = rows_with_a_time(times.values)
+    times = times.take(rows)
+    calendar = Calendar.of(times)
+    ranks = label_codes(as_labels(y).ravel())[rows]
+    return moves_with_time(ranks, calendar.positions(times), calendar.season)
+
+
 def _is_sorted(times: Array) -> bool:
     steps = np.diff(times)
     rises = steps[steps != 0] > 0
@@ -209,3 +243,13 @@ def is_beyond_chance(n_later: int, n_new: int, n_old: int) -> bool:
     if n_later in (0, n_new):
         return n_later > 0
     return bool(hypergeom.pmf(n_later, n_old + n_new, n_new, n_later) < _NO_CHANCE)
+
+
+def beyond_chance_after(times: Array) -> float:
+    """The time past which even a lone row is later, in a column that does not order the rows.
+
+    A new draw passes the latest old one by about the gaps among the latest few. To pass it by three
+    times the span of the last ten gaps is very rare, even if the tail is exponential.
+    """
+    latest = np.unique(times)[-(_LATEST_GAPS + 1) :]
+    return float(latest[-1] + _TIMES_THEIR_SPAN * np.ptp(latest))

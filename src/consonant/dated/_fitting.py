@@ -21,6 +21,7 @@ from ..data import (
     Times,
     column_names,
     group_codes,
+    is_pandas,
     label_codes,
     mock_rows,
     select_columns,
@@ -31,8 +32,8 @@ from ..nonconformity import Score
 from ..predictors import MondrianRule, Predictor, Transductive, all_or_nothing
 from ..ranking import Strata
 from ._clock import Clock, rows_with_a_time, seasons_of, telling_columns
-from ._columns import n_distinct
-from ._finding import orders_rows
+from ._columns import n_distinct, with_time_column
+from ._finding import beyond_chance_after, orders_rows
 from ._history import SeriesHistory
 from ._later_labels import LaterLabels
 from ._later_numbers import LaterNumbers
@@ -59,6 +60,7 @@ class DatedParts(Predictor):
             *_PARTS,
             "clock_",
             "last_time_",
+            "surely_later_",
             "n_dated_",
             "orders_rows_",
             "series_",
@@ -174,7 +176,7 @@ class DatedParts(Predictor):
             self._check_predictor()
             for part in _PARTS:
                 self.__dict__.pop(part, None)
-            X = snapshot(self._start_learning(X))
+            X = snapshot(self._start_learning(with_time_column(X, self.time)))
             self.clock_ = Clock.of(X, self.time)
             examples = self._training_examples(X, y, by, groups)
             self._learn_labels(examples.y, classes)
@@ -260,6 +262,7 @@ class DatedParts(Predictor):
         known = times.take(dated)
         columns = telling_columns(X, self.time, dated, known)
         self.last_time_ = float(known.values.max())
+        self.surely_later_ = beyond_chance_after(known.values)
         self.n_dated_ = len(dated)
         self.orders_rows_ = not self.guessed or orders_rows(X, self.time)
         n_far_off = np.sum(~np.isnan(times.values)) - len(dated)
@@ -290,6 +293,15 @@ class DatedParts(Predictor):
         for part in _PARTS:
             getattr(self, part)
         self.__dict__.pop("_training", None)
+
+    def _checked(self, X: TableLike) -> TableLike:
+        X = with_time_column(X, self.time)
+        # The user did not ask for a guessed time, and the learner does not need this one.
+        is_optional = self.guessed and not self.time_is_feature
+        if is_optional and is_pandas(X) and self.time not in X.columns:
+            warn(f"X has no {self.time!r}, so its rows are taken to lie within the training dates")
+            X = X.reindex(columns=[*X.columns, self.time])
+        return super()._checked(X)
 
     def _features(self, X: TableLike) -> TableLike:
         if self.time_is_feature:

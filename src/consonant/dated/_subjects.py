@@ -16,7 +16,7 @@ from ._columns import Columns, codes_of, columns_of, is_text, is_whole, n_distin
 
 _FEWEST_ROWS_EACH = 1.5  # on average
 _FEWEST_NEW_ROWS = 3
-_NO_CHANCE = 0.01
+_NO_CHANCE = 0.05
 _FEWEST_SUBJECTS = 10  # fewer cannot calibrate a 90% region, and fewer numbers are rather doses
 _LEAST_FILLED = 0.4  # of their range, by codes that were handed out in turn
 _ENOUGH_VALUES = 1000  # of the new ones, to rule chance out

@@ -8,8 +8,8 @@ import numpy as np
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike, VectorLike
-from ..data import Fold, check_categories, count_rows, group_codes, indexable
-from ..dated import Clock, DatedPredictor
+from ..data import Fold, are_far_off, check_categories, count_rows, group_codes, indexable
+from ..dated import Clock, DatedPredictor, with_time_column
 from ..predictors import Predictor
 from ..ranking import Levels, check_levels
 from ._folds import Experiment, evaluate_on_folds
@@ -82,6 +82,8 @@ def evaluate_in_time_order(
     X = indexable(X)
     outcomes = predictor.outcome_space.check(y, count_rows(X))
     column = predictor.time if time is None else time
+    dated = with_time_column(X, column)
+    times = Clock.of(dated, column).read(dated).values
     experiment = Experiment(
         X,
         outcomes,
@@ -93,7 +95,7 @@ def evaluate_in_time_order(
         consonance="lift",
         fit_params={},
     )
-    folds = _forward_folds(Clock.of(X, column).read(X).values)
+    folds = _forward_folds(times)
     if not folds:
         raise TooFewTimes(
             f"measuring in time order needs {_FEWEST_TIMES + 1} different times, with"
@@ -107,6 +109,7 @@ class TooFewTimes(ValueError):
 
 
 def _forward_folds(times: Array) -> list[Fold]:
+    times = np.where(are_far_off(times), np.nan, times)
     dates = np.unique(times[~np.isnan(times)])
     n_ahead = max(round(_SHARE_AHEAD * len(dates)), 1)
     folds = []

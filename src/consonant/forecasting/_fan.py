@@ -139,6 +139,6 @@ class _StrictestLevel(Floor):
     def warn_if_above(self, alpha: float) -> None:
         if 0 < alpha < self.value:
             warn(
-                f"alpha={alpha:g} is stricter than any level that the forecasts track, so the region"
-                " is the whole line; a forecaster or a tracker takes more levels as alpha="
+                f"alpha={alpha:g} is stricter than any level that the forecasts track, so the"
+                " region is the whole line; a forecaster or a tracker takes more levels as alpha="
             )

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from ...data import Calendar, Times, is_birth_date, names_time, read_times
+from ...dated import moves_with_time
 from ...forecasting import Forecaster
 from ...tables import (
     DatesInDoubt,
@@ -23,7 +24,6 @@ from ...tables import (
     series_names,
     tidy,
 )
-from ._movement import moves_with_time
 
 _FEWEST_PERIODS = 12  # for a series of its own, or for one row to stand for each
 _LEAST_FILLED = 0.5  # of a calendar; sparser rows are taken one after another
@@ -45,6 +45,11 @@ class Timeline:
     def periods(self) -> Array:
         return self.calendar.positions(self.times)
 
+    @property
+    def filled_share(self) -> float:
+        """Of the periods from the first to the last."""
+        return float(len(np.unique(self.periods)) / (np.ptp(self.periods) + 1))
+
     def moves(self) -> bool:
         return moves_with_time(self.y, self.periods, self.calendar.season, self.series)
 
@@ -52,14 +57,20 @@ class Timeline:
 def moving_timeline(
     table: Table, y: Array, target: str, time: str | None, options: ReadOptions
 ) -> Timeline | None:
-    """The dates along which the values move, if there are any. Only then is their reading noted."""
+    """The dates along which the values move, if there are any. Only then is their reading noted.
+
+    Of several such columns, the one that fills its calendar best is taken.
+    """
+    found: list[tuple[Timeline, Notes]] = []
     for name in [time] if time is not None else _candidates(table, target, options):
         trial = table.with_notes(Notes())
         try:
             times = read_time_column(trial, name, options, skips_strays=time is None)
         except DatesInDoubt:
             readings = _both_readings(trial, name, options)
-            if time or any(_if_moving(trial, y, target, name, each) for each in readings):
+            if time or (
+                not found and any(_if_moving(trial, y, target, name, each) for each in readings)
+            ):
                 raise
             continue
         except ValueError:
@@ -71,12 +82,15 @@ def moving_timeline(
         if is_trait and time is None:
             continue
         if timeline := _if_moving(trial, y, target, name, times):
-            table.notes.include(trial.notes)
-            table.notes.count(
-                f"rows left out because they have no {name!r}", len(y) - len(timeline.y)
-            )
-            return timeline
-    return None
+            found.append((timeline, trial.notes))
+    if not found:
+        return None
+    timeline, notes = max(found, key=lambda pair: pair[0].filled_share)
+    table.notes.include(notes)
+    table.notes.count(
+        f"rows left out because they have no {timeline.time!r}", len(y) - len(timeline.y)
+    )
+    return timeline
 
 
 class _Steps(NamedTuple):
@@ -117,8 +131,7 @@ def _period_by_period(timeline: Timeline, shuffled: Array) -> _Steps | None:
     one_a_period = shuffled[~cells.duplicated()]
     has_repeats = len(one_a_period) < len(periods)
     n_periods = len(np.unique(periods))
-    is_sparse = n_periods < _LEAST_FILLED * (np.ptp(periods) + 1)
-    if is_sparse or (has_repeats and n_periods < _FEWEST_PERIODS):
+    if timeline.filled_share < _LEAST_FILLED or (has_repeats and n_periods < _FEWEST_PERIODS):
         return None
 
     rows = one_a_period[periods[one_a_period] > periods.max() - _MOST_STEPS]

@@ -84,7 +84,7 @@ def predict_with_training(
     write = checked_writer(output, [new, train], notes)
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
-    tables = read_both(new, train, training, reading, notes)
+    tables = read_both(new, train, training, reading, min(levels), notes)
     data = tables.data
     event = event_of(event_text, data.schema.labels, data.schema, reading)
     reader = Reader(data.schema, reading)
@@ -97,6 +97,7 @@ def predict_with_training(
     if tables.has_found_groups:
         training = suited_to_groups(data, training, min(levels))
     answerer = Answerer(trained(data, training, notes), reader, levels, event)
+    answerer.tally.new_subjects = tables.too_few_groups
     opening = _answer_all(answerer, chain([tables.first], tables.rest), write, notes)
     if output.report:
         with noting_warnings() as repeated:

@@ -118,7 +118,8 @@ def dataset_of(
     options : ReadOptions
         What the user has said of the file.
     find_time : callable, optional
-        Unless `roles` names the time, this gets a frame of the columns, and names it or gives None.
+        Unless `roles` names the time, this gets a frame of the columns and the outcomes, and names
+        it or gives None.
 
     Returns
     -------
@@ -133,7 +134,7 @@ def dataset_of(
     conventions = Conventions()
     target = read_target(table, roles.target, roles.task, options, conventions, _FEWEST_ROWS)
     table = target.table
-    features, time = choose_columns(table, roles, options, conventions, find_time)
+    features, time = choose_columns(table, target.y, roles, options, conventions, find_time)
     names = [column.name for column in features]
     is_time_plain = time is None or (time.kind == "number" and time.name in names)
     is_by_label = roles.by is not None and key(roles.by) == key(target.column.name)

@@ -21,8 +21,8 @@ from ._column import Column
 from ._guards import identifies_rows
 from ._reader import as_dates, written
 
-# Given all the columns that may be learnt from, it names the one that is the time.
-TimeFinder: TypeAlias = Callable[[pd.DataFrame], Hashable | None]
+# Given all the columns that may be learnt from, and the outcomes, it names the time.
+TimeFinder: TypeAlias = Callable[[pd.DataFrame, Array], Hashable | None]
 
 
 class Chosen(NamedTuple):
@@ -46,6 +46,7 @@ class _Read:
 
 def choose_columns(
     table: Table,
+    y: Array,
     roles: Roles,
     options: ReadOptions,
     conventions: Conventions,
@@ -58,7 +59,8 @@ def choose_columns(
         time = _named_time(table, roles, options, conventions)
     elif find_time is not None:
         possible = {name: read for name, read in usable.items() if read.column.kind != "duration"}
-        found = find_time(pd.DataFrame({name: read.as_series() for name, read in possible.items()}))
+        columns = pd.DataFrame({name: read.as_series() for name, read in possible.items()})
+        found = find_time(columns, y)
         time = None if found is None else usable[str(found)].column
 
     features = []

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import kruskal
 
-from ..._common.arrays import Array
+from .._common.arrays import Array
 
 # A statistic raises the alarm if at most one shuffle in these matches it, a chance of 2 in 5,000.
 # With three statistics, about 1 exchangeable series in 800 does. Long tables get more looks.
@@ -23,7 +23,24 @@ _ROUNDING = 1e-9
 
 
 def moves_with_time(y: Array, periods: Array, season: int, series: Array | None = None) -> bool:
-    """For rows in any order. `series` are codes, and each series may have a level of its own."""
+    """Tell whether values move with time by more than chance.
+
+    Parameters
+    ----------
+    y : array of shape (n_samples,)
+        The values, in any order.
+    periods : array of int of shape (n_samples,)
+        Each one's position on a calendar.
+    season : int
+        The calendar's season.
+    series : array of int of shape (n_samples,), optional
+        Codes of series, each of which may have a level of its own.
+
+    Returns
+    -------
+    bool
+        True for about 1 exchangeable series in 800, and for at most about 1 in 250.
+    """
     series = np.zeros(len(y), dtype=int) if series is None else series
     by_series = pd.Series(y).groupby(series)
     ranks = ((by_series.rank() - 1 / 2) / by_series.transform("size") - 1 / 2).to_numpy()
