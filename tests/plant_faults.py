@@ -10,6 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 FAULTS = {
+    "the debt's floor": (
+        "forecasting/tracking/_debt.py",
+        "np.maximum(self.owed, -self._budgets, out=self.owed)",
+        "pass",
+        "tests/forecasting/test_promise.py",
+    ),
     "the rank comparison": ("ranking/_p_values.py", "value > alpha", "value >= alpha"),
     "the tie rule": (
         "ranking/_ranks.py",

@@ -300,3 +300,13 @@ def test_a_stray_cell_in_one_series_of_several_is_left_out(run, sales, column, c
     strayed.loc[21, column] = cell
     strayed.to_csv("sales.csv", index=False)
     run(FORECAST).refused("row 22", cell)
+
+
+def test_a_spreadsheets_day_counts_are_days(run, rng):
+    y = rng.normal(size=30) + 5 * (np.arange(30) % 7 == 0)
+    write("t.csv", date=pd.date_range("2024-01-10", periods=30), y=y)
+    expected = run(ONE).answers
+    write("t.csv", date=45301 + np.arange(30), y=y)
+    result = run(ONE)
+    assert result.answers.equals(expected)
+    assert result.table["date"].astype(int).tolist() == [45331, 45332]

@@ -27,24 +27,25 @@ FIXED = {
     "skewed": rng.lognormal(0, 2, N_STEPS),
 }
 # Each steps just past an end that is due: its side, level and horizon. Those that are `sly` stay
-# inside whenever that would be a shock, and so use up nearly all the allowance.
+# inside whenever that would be a shock, and so use up nearly all the allowance. Some first
+# lie low until a start, to build up credit.
 CHASERS = [
-    (side, alpha, h, sly)
+    (side, alpha, h, sly, start)
     for side, alpha, h in [(1, 0.1, 1), (0, 0.1, 4), (1, 0.9, 2), (0, 0.01, 1), (1, 0.5, 3)]
-    for sly in (False, True)
+    for sly, start in [(False, 0), (True, 0), (True, 900)]
 ]
 NAMES = [*FIXED, *map(str, CHASERS)]
 
 
 def chased(chaser, step, ends, centres, records):
-    side, alpha, h, sly = chaser
+    side, alpha, h, sly, start = chaser
     if step < 10:
         return 1000 * noise[step]
     end = ends[step - h, side, np.argmin(abs(LEVELS - alpha)), h - 1]
     centre = centres[step - h, h - 1]
     y = np.nextafter(end, np.inf if side else -np.inf)
     is_too_far = abs(y - centre) > (2 * records[step - h, h - 1] if sly else 1e280)
-    return centre if is_too_far else y
+    return centre if is_too_far or step < start else y
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,7 @@ class TestHostileSequences:
             assert np.max(shares_of_allowance(run, series, h)) <= 1
 
     def test_the_chasers_come_close_to_it(self, run):
-        from_start, _ = shares_of_allowance(run, NAMES.index(str((1, 0.1, 1, True))), 1)
+        from_start, _ = shares_of_allowance(run, NAMES.index(str((1, 0.1, 1, True, 0))), 1)
         assert from_start.max() > 0.85
 
     def test_intervals_are_finite_and_nested_around_the_centre(self, run):

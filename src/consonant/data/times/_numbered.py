@@ -31,6 +31,7 @@ _MOST_DECIMALS = 10
 _FIRST_YEAR = 1500
 _LAST_YEAR = 2200
 _FIRST_STAMPED_DAY = 7305  # in 1990; smaller numbers of seconds are counts
+_USUAL_DAY_COUNTS = (36_526, 54_789)  # the years 2000 and 2050
 _NEARLY_ALL = 0.9
 _FEWEST_TELLING = 3  # distinct cells, for a pattern among them to be no accident
 _MILLISECONDS_AN_HOUR = 3_600_000
@@ -112,8 +113,10 @@ def _outrun_months(numbers: Array) -> bool:
     return bool(np.mean(numbers % 100 > MONTHS_A_YEAR) > 1 - _NEARLY_ALL)
 
 
-def _are_monthly_day_counts(numbers: Array) -> bool:
-    """Only months need to be dates. Days and weeks are as regular when they are counted."""
+def _are_day_counts(numbers: Array) -> bool:
+    """As a spreadsheet counts days: those of this century's first half, or any that are monthly."""
+    if numbers.min() >= _USUAL_DAY_COUNTS[0] and numbers.max() < _USUAL_DAY_COUNTS[1]:
+        return True
     if len(numbers) < _FEWEST_TELLING:
         return False
     days = numbers.astype(np.int64) - DAY_COUNT_OF_EPOCH
@@ -241,7 +244,7 @@ _NOTATIONS = {
     "spreadsheet": _Notation(
         lambda numbers: np.floor(numbers) - DAY_COUNT_OF_EPOCH,
         lambda days: days + DAY_COUNT_OF_EPOCH,
-        _are_monthly_day_counts,
+        _are_day_counts,
     ),
     "seconds": _ticks_since_1970(MILLISECONDS_A_DAY // 1000),
     "milliseconds": _ticks_since_1970(MILLISECONDS_A_DAY),
