@@ -97,13 +97,27 @@ def test_fiscal_years_are_read_as_a_whole_column(run, rng):
 
 def test_times_that_cannot_be_used_get_a_warning(run, rng):
     y = STEPS + rng.normal(size=48)
-    write("t.csv", Year=MONTHS.year, Month=MONTHS.strftime("%b"), y=y)
+    write("t.csv", Month=MONTHS.strftime("%b"), y=y)
     result = run(NEXT)
     assert result.out == plain_answer(run, y)
-    assert "--time 'Year'" in result.err
+    assert "--time 'Month'" in result.err
 
 
 def test_of_two_dates_the_one_that_fills_its_calendar_is_taken(run, rng):
     due = MONTHS + pd.to_timedelta(rng.integers(0, 90, 48), unit="D")
     write("t.csv", due=due, ordered=MONTHS, y=STEPS + rng.normal(size=48))
     assert "moves with 'ordered'" in run(NEXT).err
+
+
+def test_a_year_takes_its_month_from_a_column_beside_it(run, rng):
+    y = STEPS + rng.normal(size=48)
+    write("t.csv", month=MONTHS, y=y)
+    expected = run(NEXT).out
+    write("t.csv", Year=MONTHS.year, Month=MONTHS.strftime("%b"), y=y)
+    assert run(NEXT).out == expected
+
+
+def test_a_count_of_periods_that_the_file_is_sorted_by_is_the_time(run, rng):
+    trend = STEPS.repeat(5)
+    write("t.csv", trend=trend, y=trend + rng.normal(size=240))
+    assert "moves with 'trend'" in run(NEXT).err

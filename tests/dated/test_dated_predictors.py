@@ -302,6 +302,15 @@ def test_an_index_of_dates_is_the_time(name, as_periods, tmp_path):
         assert set(model.routes(new.reset_index(drop=True))) == {"within"}
 
 
+@pytest.mark.parametrize("written", [lambda dates: dates.dt.date, lambda dates: dates.astype(str)])
+def test_one_level_of_an_index_may_be_the_time(written):
+    def indexed(rows):
+        return rows.assign(date=written(rows["date"])).set_index(["shop", "date"])
+
+    model = cn.recommend(indexed(OLD), OLD_Y).fit_lazily(indexed(OLD), OLD_Y)
+    assert set(model.routes(indexed(NEW))) == {"backtest"}
+
+
 def test_a_row_far_beyond_an_unordered_date_is_later_in_any_batch():
     rng = np.random.default_rng(0)
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 2000, 300), unit="D")

@@ -33,7 +33,7 @@ class Horizon:
         self.debts = {(alpha, side): 0.0 for alpha in levels for side in (-1, 1)}
         self.record = self.surprise = 0.0
         self.places = [[] for _ in range(season)]
-        self.calm = self.wild = self.last_break = 0
+        self.calm = self.wild = self.last_break = self.n_judged = 0
         self.calm_needed = max(20, season)
         self.forget()
 
@@ -60,6 +60,7 @@ class Horizon:
         if math.isnan(y) or t - self.h not in self.issued:
             return 0.0
         f, centre, ends, candidates, scale, earlier = self.issued[t - self.h]
+        self.n_judged += bool(ends)
         for (alpha, side), end in ends.items():
             debt = self.debts[alpha, side] + (side * y > side * end) - alpha / 2
             self.debts[alpha, side] = max(debt, -60 * math.sqrt(alpha / 2 * self.h))
@@ -129,7 +130,10 @@ class Horizon:
                 if used <= -1:
                     own = 0
                 elif used < 1:
-                    own = between(scale * (z + 0.2 * (1 + z) * used / (1 - used**2)), 0, own)
+                    first = horizons[0]
+                    excess = first.debts[alpha, side] / math.sqrt(alpha / 2 * (first.n_judged + 10))
+                    widening = 0.2 * used / (1 - used**2) + 0.7 * max(excess - 1.5, 0)
+                    own = between(scale * (z + (1 + z) * widening), 0, own)
                 radius = max(radius, own)
                 ends[alpha, side] = centre + side * radius
         earlier = between(latest_error / scale, -10, 10)

@@ -212,6 +212,32 @@ def test_just_after_a_jump_the_intervals_reach_the_new_level(factor, n_months_si
     assert region.contains(table.units[~is_past]).mean() > 0.85
 
 
+def test_a_spike_that_comes_a_second_year_joins_the_season_and_bends_nothing():
+    t = np.arange(84)
+    y = 100 + np.random.default_rng(0).normal(size=84) + 9000 * ((t % 12 == 6) & (t > 50))
+    np.testing.assert_allclose(
+        of_values(y[:72], 12, season=12).predict_frame().prediction, y[72:], rtol=0.05
+    )
+
+
+def test_lumpy_sales_are_covered():
+    rng = np.random.default_rng(0)
+    table = sales(200, 84).assign(units=(rng.random(16_800) < 0.2) * rng.poisson(20, 16_800))
+    is_past = table.month < "2024"
+    region = fitted(table[is_past], 12).predict_contour().region(0.1)
+    assert region.contains(table.units[~is_past]).mean() > 0.87
+    assert np.median(region.high) < 40
+
+
+def test_a_lone_date_years_on_is_a_slip_but_a_series_may_resume():
+    table = sales(2)
+    mistyped = table.assign(month=table.month.mask(table.index == 70, pd.Timestamp("2029-09")))
+    with pytest.warns(cn.ConformalWarning, match="lie far from all the others: 1,"):
+        assert fitted(mistyped, gaps="zero").predict_frame().month[0] == pd.Timestamp("2022-03")
+    resumed = table.head(2).assign(month=pd.to_datetime(["2029-09", "2029-10"]))
+    assert fitted(table).update(resumed).predict_frame().month[0] == pd.Timestamp("2029-11")
+
+
 def test_a_slip_in_the_first_season_leaves_the_pattern_whole():
     y = sales(1, 72).units.to_numpy()
     slipped = of_values(np.where(np.arange(72) == 5, 10 * y, y), season=12).predict_frame()

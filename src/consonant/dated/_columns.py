@@ -11,9 +11,11 @@ import pandas as pd
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike, VectorLike
-from ..data import as_frame, column_names, listed
+from ..data import as_frame, column_names, listed, names_time
 
 Columns: TypeAlias = dict[Hashable, Array]
+
+_TIME_TYPES = ("datetime64", "datetime", "date", "period")
 
 
 def native_column(X: TableLike, name: Hashable) -> VectorLike:
@@ -64,7 +66,7 @@ def n_distinct(*columns: Array) -> int:
 
 
 def time_index(X: TableLike) -> Hashable | None:
-    """Name the index of a pandas frame, if it holds times.
+    """Name the level of a pandas frame's index that holds times, if any does.
 
     Parameters
     ----------
@@ -76,12 +78,11 @@ def time_index(X: TableLike) -> Hashable | None:
     str or None
         Its name, or "index" if it has none.
     """
-    if not isinstance(X, pd.DataFrame) or not isinstance(
-        X.index, pd.DatetimeIndex | pd.PeriodIndex
-    ):
+    level = _level_of_times(X)
+    if level is None:
         return None
-    name: Hashable = "index" if X.index.name is None else X.index.name
-    return None if name in X.columns else name
+    name: Hashable = "index" if level.name is None else level.name
+    return None if name in (column_names(X) or []) else name
 
 
 def with_time_column(X: TableLike, time: Hashable) -> TableLike:
@@ -99,8 +100,18 @@ def with_time_column(X: TableLike, time: Hashable) -> TableLike:
     frame
         X itself, unless it has such an index and no such column.
     """
-    if time_index(X) is None or time in (column_names(X) or []):
+    level = _level_of_times(X)
+    if level is None or time is None or time in (column_names(X) or []):
         return X
     assert isinstance(X, pd.DataFrame)
-    dated: TableLike = X.rename_axis(time).reset_index()
+    dated: TableLike = pd.concat([level.to_series(X.index, time), X], axis=1)
     return dated
+
+
+def _level_of_times(X: TableLike) -> pd.Index | None:
+    """Typed as times, or else named so; `find_time` then sees whether it reads as such."""
+    if not isinstance(X, pd.DataFrame):
+        return None
+    levels = map(X.index.get_level_values, range(X.index.nlevels))
+    found = (each for each in levels if each.inferred_type in _TIME_TYPES or names_time(each.name))
+    return next(found, None)

@@ -268,8 +268,8 @@ class DatedParts(Predictor):
         n_far_off = np.sum(~np.isnan(times.values)) - len(dated)
         if n_far_off and self.orders_rows_:
             warn(
-                f"rows stay out of the backtest because their {self.time!r} lies far from all the"
-                f" others: {n_far_off:,}"
+                "rows stay out of the backtest because their time lies far from all the others:"
+                f" {n_far_off:,}"
             )
         self.series_ = SeriesNames.of({} if self.grouped_ else columns, known.values)
 

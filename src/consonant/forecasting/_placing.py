@@ -70,7 +70,7 @@ class Placing:
         self.warnings.append(
             "rows are left out because their dates lie far from all the others:"
             f" {is_slip.sum():,}, of {in_words(rows.names, np.unique(rows.series[is_slip]))}, such"
-            f" as {example}"
+            f" as {example}; correct them, or if they are right, add the rows that follow"
         )
         return rows.where(~is_slip)
 

@@ -18,7 +18,7 @@ from itertools import product
 import numpy as np
 
 from .._common.arrays import Array
-from ._wild_values import WildValues
+from ._wild_values import Sorted, WildValues
 from .tracking._memory import Pending, steps_ahead
 
 _LEVEL_GAINS = (0.01, 0.1, 0.3, 0.6, 1.0)  # a
@@ -70,13 +70,10 @@ class SmootherBlend:
 
         The first outcomes must be known.
         """
-        is_slip, is_jump = self._wild_values.sort_out(y, self._period)
-        y = np.where(is_slip, np.nan, y)
-        # No smoother could have foreseen a jump, so the forecasts from before it are not judged.
-        self._pending.ring[..., is_jump] = np.nan
-        self._losses *= 1 - 1 / _LOSS_MEMORY
-        self._losses += np.fmax(np.abs(self._pending.due() - y), 0)  # NaN adds nothing
-        self._smooth(y, is_jump)
+        wild = self._wild_values.sort_out(y, self._period)
+        y = np.where(wild.is_slip, np.nan, y)
+        self._judge(y, wild)
+        self._smooth(y, wild)
         self._period += 1
 
         changes = self._foreseen_changes()
@@ -86,7 +83,17 @@ class SmootherBlend:
         self._wild_values.expect(forecasts[0])
         return np.asarray(forecasts)
 
-    def _smooth(self, y: Array, is_jump: Array) -> None:
+    def _judge(self, y: Array, wild: Sorted) -> None:
+        # No smoother could have foreseen a jump, so the forecasts from before it are not judged.
+        self._pending.ring[..., wild.is_jump] = np.nan
+        errors = np.fmax(np.abs(self._pending.due() - y), 0)  # NaN adds nothing
+        # A peak counts only against the smoothers that have no season to learn it in.
+        has_no_season = np.tile(self._season_gain == 0, (_N_SCALES, 1))[:, :, None]
+        errors[..., wild.is_peak] *= has_no_season
+        self._losses *= 1 - 1 / _LOSS_MEMORY
+        self._losses += errors
+
+    def _smooth(self, y: Array, wild: Sorted) -> None:
         is_seen = ~np.isnan(y)
         place = self._period % self._season
         self._n_seen[place] += is_seen
@@ -97,9 +104,10 @@ class SmootherBlend:
         self._slope *= _DAMPING
         self._level += self._slope
         errors = np.where(is_seen, scaled[:, None] - self._level - seasonal, 0)
-        # A jump goes into the level whole, and none of it into the slope or the season.
-        self._level[..., is_jump] += errors[..., is_jump]
-        errors[..., is_jump] = 0
+        # A jump goes whole into the level, and a peak into the season. Neither bends the slope.
+        self._level += errors * wild.is_jump
+        seasonal += errors * wild.is_peak * (self._season_gain > 0)
+        errors[..., wild.is_jump | wild.is_peak] = 0
         # While there are few outcomes, a gain of 1 / n makes each estimate their mean.
         self._level += np.maximum(self._level_gain, 1 / self._n_seen.sum(axis=0)) * errors
         if self._period > 0:

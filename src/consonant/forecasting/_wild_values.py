@@ -3,12 +3,14 @@
 A smoother takes a share of every error into its slope and season, so one wild value would bend its
 forecasts for years. A value is wild if its one-step error is many times the usual one. It is then
 
-- a jump, if the value before it was wild in the same direction;
-- or else a peak, and nothing special, if the value a season ago was wild too;
+- a jump in the level, if the value before it was wild in the same direction;
+- or else a peak, if the value a season ago was wild too;
 - or else a slip, which is treated as unseen.
 """
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +22,14 @@ _EARLY_WILD_MULTIPLE = 30  # in the first season, whose peaks would look like sl
 _SHORTEST_EARLY_SPELL = 8
 _FEWEST_ERRORS = 3  # before which nothing is wild
 _MEMORY = 20
+
+
+class Sorted(NamedTuple):
+    """For each series, what its outcome is. At most one is true."""
+
+    is_jump: Array
+    is_peak: Array
+    is_slip: Array
 
 
 class WildValues:
@@ -34,8 +44,7 @@ class WildValues:
         """Take the one-step forecasts."""
         self._expected = forecasts
 
-    def sort_out(self, y: Array, period: int) -> tuple[Array, Array]:
-        """Which outcomes are slips, and which are jumps."""
+    def sort_out(self, y: Array, period: int) -> Sorted:
         season = len(self._was_wild_by_place)
         errors = y - self._expected
         is_seen = ~np.isnan(errors)
@@ -47,7 +56,7 @@ class WildValues:
         direction = np.where(is_wild, np.sign(errors), 0)
         was_wild_here = self._was_wild_by_place[period % season]
         is_jump = is_wild & (direction == self._latest_direction)
-        is_slip = is_wild & ~is_jump & ~was_wild_here
+        is_peak = is_wild & ~is_jump & was_wild_here & (season > 1)
 
         np.copyto(self._latest_direction, direction, where=is_seen)
         np.copyto(was_wild_here, is_wild, where=is_seen)
@@ -55,4 +64,4 @@ class WildValues:
         counted = np.where(is_wild & (reach > 0), reach, np.abs(errors))
         self._usual_error.add(counted, is_seen)
         self._n_errors += is_seen
-        return is_slip, is_jump
+        return Sorted(is_jump, is_peak, is_slip=is_wild & ~is_jump & ~is_peak)

@@ -51,7 +51,7 @@ def next_of_column(
         if named_time is not None:
             notes.add(f"{name!r} shows no sign of moving with {time!r}, so its order is not used")
         else:
-            note_unused_order(table, y, name, notes)
+            note_unused_order(table, y, name, reading, notes)
 
     contour, prediction = _next_number(y) if schema.labels is None else _next_label(y)
     regions = {level: contour.region(level) for level in levels}

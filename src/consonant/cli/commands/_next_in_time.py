@@ -10,8 +10,16 @@ import numpy as np
 import pandas as pd
 
 from ..._common.arrays import Array
-from ...data import Calendar, Times, is_birth_date, names_time, read_times
-from ...dated import moves_with_time
+from ...data import (
+    Calendar,
+    Times,
+    is_birth_date,
+    is_place_in_year,
+    names_period,
+    names_time,
+    read_times,
+)
+from ...dated import Clock, moves_with_time
 from ...forecasting import Forecaster
 from ...tables import (
     DatesInDoubt,
@@ -50,6 +58,14 @@ class Timeline:
         """Of the periods from the first to the last."""
         return float(len(np.unique(self.periods)) / (np.ptp(self.periods) + 1))
 
+    @property
+    def may_be_trait(self) -> bool:
+        """Years or counts that repeat in no order may describe the rows, as a car's year does."""
+        is_plain_number = self.times.notation == "year" or not self.times.is_dated
+        is_unique = len(np.unique(self.times.values)) == len(self.y)
+        is_sorted_by_it = _is_sorted(self.times.values) and not _is_sorted(self.y)
+        return is_plain_number and not (is_unique or is_sorted_by_it or self.names)
+
     def moves(self) -> bool:
         return moves_with_time(self.y, self.periods, self.calendar.season, self.series)
 
@@ -77,11 +93,10 @@ def moving_timeline(
             if time is not None:
                 raise
             continue
-        # Years that repeat are more often a trait of the rows, such as a car's, than their order.
-        is_trait = times.notation == "year" and len(np.unique(times.values)) < len(times)
-        if is_trait and time is None:
-            continue
-        if timeline := _if_moving(trial, y, target, name, times):
+        if times.notation == "year":
+            times = _with_months(trial, name, times)
+        timeline = _if_moving(trial, y, target, name, times)
+        if timeline is not None and (time is not None or not timeline.may_be_trait):
             found.append((timeline, trial.notes))
     if not found:
         return None
@@ -150,23 +165,53 @@ def _row_by_row(timeline: Timeline, shuffled: Array) -> _Steps:
     return _Steps(rows, numbers, "the next row in that order")
 
 
-def note_unused_order(table: Table, y: Array, target: str, notes: Notes) -> None:
-    """For times that could not be read, or are split over columns such as Year and Month."""
+def note_unused_order(
+    table: Table, y: Array, target: str, options: ReadOptions, notes: Notes
+) -> None:
+    """For a column that is named as the time, but does not read as one."""
     named = [name for name in table.header if names_time(name) and tidy(name) != target]
-    is_sorted = np.all(np.diff(y) >= 0) or np.all(np.diff(y) <= 0)
-    if named and not is_sorted and moves_with_time(y, np.arange(len(y)), season=1):
+    named = [name for name in named if _quietly_read(table, name, options) is None]
+    if named and not _is_sorted(y) and moves_with_time(y, np.arange(len(y)), season=1):
         notes.add(
             f"warning: {target!r} changes along the file's rows, which this answer ignores; if they"
             f" are in the order of time, name its column, as in --time {named[0]!r}"
         )
 
 
+def _is_sorted(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool(np.all(steps >= 0) or np.all(steps <= 0))
+
+
 def _candidates(table: Table, target: str, options: ReadOptions) -> list[str]:
-    return [
-        name
-        for name in date_columns(table, options)
-        if not is_birth_date(name) and table.position(name) != table.position(target)
-    ]
+    named_as_periods = [name for name in table.header if _counts_periods(table, name, options)]
+    found = date_columns(table, options) or named_as_periods
+    return [name for name in found if not is_birth_date(name) and tidy(name) != target]
+
+
+def _counts_periods(table: Table, name: str, options: ReadOptions) -> bool:
+    """As "trend" or "week" may, but not a month of the year."""
+    counts = _quietly_read(table, name, options) if names_period(name) else None
+    return counts is not None and not is_place_in_year(name, np.fmax.reduce(counts.values))
+
+
+def _quietly_read(table: Table, name: str, options: ReadOptions) -> Times | None:
+    try:
+        return read_time_column(table.with_notes(Notes()), name, options)
+    except ValueError:
+        return None
+
+
+def _with_months(table: Table, name: str, years: Times) -> Times:
+    """A year takes its month, quarter and day from any columns so named."""
+    parts = {
+        title: cells.map(tidy)
+        for title, cells in zip(table.header, table.columns, strict=True)
+        if names_time(title)
+    }
+    frame = pd.DataFrame({**parts, name: pd.to_datetime(years.values, unit="D").year})
+    clock = Clock.of(frame, name)
+    return clock.read(frame) if clock.parts else years
 
 
 def _both_readings(table: Table, name: str, options: ReadOptions) -> Iterator[Times]:

@@ -102,7 +102,10 @@ def predict_with_training(
     if output.report:
         with noting_warnings() as repeated:
             evaluation = _measured_on_training_rows(data, training, answerer, repeated)
-            page = _page(answerer, opening, event_text, notes, evaluation, is_held_out=True)
+            # With too few dates to hold some out, only the new rows can be measured.
+            is_held_out = evaluation is not None
+            evaluation = evaluation or _measured_on_new_rows(opening, levels)
+            page = _page(answerer, opening, event_text, notes, evaluation, is_held_out)
         write_page(output.report, page)
 
 

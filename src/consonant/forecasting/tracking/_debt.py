@@ -34,10 +34,15 @@ from ._memory import steps_ahead
 _BUDGET = 60  # a smaller one would promise more, and make the widths jumpier
 _REACH = 2 * (1 + 1e-12)  # times the record, and a little, so that rounding cannot fall short of 2
 
-# With no debt, errors are taken to follow Student's t. This and the gain affect only sharpness.
+# With no debt, errors are taken to follow Student's t. This and the gains affect only sharpness.
 _DEGREES_OF_FREEDOM = 8
 _MEAN_SIZE_OF_T = 5 * np.sqrt(2) / 8  # E|t|, at those degrees of freedom
 _GAIN = 0.2
+# A series whose one-step misses exceed their share by more than chance, as lumpy sales' do, has
+# errors of another shape. All its horizons then widen at once, and do not wait for their own debts.
+_CHANCE = 1.5  # standard deviations
+_GAIN_BEYOND_CHANCE = 0.7
+_FEWEST_JUDGED = 10  # added to the count, so that one early miss proves nothing
 
 
 def budget(share: Numbers, horizon: Numbers) -> Array:
@@ -50,13 +55,15 @@ class Debt:
     levels: Array  # rising
     owed: Array  # D, as (low and high side, levels, horizons, series)
     record: Array
+    n_judged: Array  # one step ahead, for each series
 
     @classmethod
     def start(cls, horizon: int, n_series: int, levels: Array) -> Self:
         shape = (horizon, n_series)
-        return cls(levels, np.zeros((2, len(levels), *shape)), np.zeros(shape))
+        return cls(levels, np.zeros((2, len(levels), *shape)), np.zeros(shape), np.zeros(n_series))
 
     def learn(self, misses: Array, is_judged: Array, errors: Array) -> None:
+        self.n_judged += is_judged[0]
         self.owed += misses
         self.owed -= self._shares * is_judged
         # Without the floor, a long calm would pay for a long run of misses.
@@ -68,7 +75,8 @@ class Debt:
         used = self.owed / self._budgets
         # This is about `used` while that is small, and unbounded as it nears −1 or 1.
         pressure = used / (1 - used * used)
-        radii = self._quantiles + _GAIN * (1 + self._quantiles) * pressure
+        widening = _GAIN * pressure + _GAIN_BEYOND_CHANCE * self._beyond_chance()
+        radii = self._quantiles + (1 + self._quantiles) * widening
         np.maximum(radii, 0, out=radii)
         radii *= scales
         widest = np.maximum(self._quantiles * scales, _REACH * self.record)
@@ -78,6 +86,11 @@ class Debt:
         laxest_first = radii[:, ::-1]
         np.maximum.accumulate(laxest_first, axis=1, out=laxest_first)
         return np.asarray(radii)
+
+    def _beyond_chance(self) -> Array:
+        """Of the one-step debt. A count of rare misses has a variance of about its mean."""
+        deviations = self.owed[:, :, :1] / np.sqrt(self._shares * (self.n_judged + _FEWEST_JUDGED))
+        return np.asarray(np.maximum(deviations - _CHANCE, 0))
 
     @cached_property
     def _shares(self) -> Array:
