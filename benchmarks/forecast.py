@@ -179,7 +179,6 @@ def ets_ends(y, season, horizon):
         for trend in (None, "add")
     ]
     best = min(fits, key=lambda fit: np.nan_to_num(fit.aicc, nan=np.inf))
-    np.random.seed(0)  # noqa: NPY002 (a multiplicative model's intervals are simulated)
     return best.get_prediction(len(y), len(y) + horizon - 1).pred_int(ALPHA).to_numpy().T
 
 

@@ -20,13 +20,14 @@ def plain_answer(run, y):
 @pytest.mark.parametrize("shape", [STEPS / 4, 9.0 * (STEPS % 12 == 0) + 4 * (STEPS % 3)])
 def test_a_trend_or_a_season_gets_the_one_step_forecast(run, rng, shape):
     order = rng.permutation(48)
-    write("t.csv", month=MONTHS[order], y=(shape + rng.normal(size=48))[order])
+    y = (shape + rng.normal(size=48))[order]
+    write("t.csv", month=MONTHS[order], y=y)
     result = run(f"{NEXT} --event >5")
     forecast = run("forecast t.csv --target y --horizon 1 --event >5")
     assert result.table.equals(forecast.answers)
     assert "one-step forecast for 2025-01-01" in result.err
     assert "Over time" in result.err
-    assert run(f"{NEXT} --time none").out == plain_answer(run, pd.read_csv("t.csv").y)
+    assert run(f"{NEXT} --time none").out == plain_answer(run, y)
 
 
 def test_what_does_not_move_with_the_dates_is_as_without_them(run, rng):
