@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 
 import numpy as np
 
-from .. import __version__
 from .._common.arrays import Array
-from .._common.messages import require
 from ..evaluation import Evaluation
 from ..imprecise import Contour, LabelSpace, OutcomeSpace, percent
 from ..predictors import Guarantee
@@ -23,6 +20,7 @@ from ._sections import (
     contour_figure,
     coverage_of,
     regions_grid,
+    rendered,
     sizes_image,
     telling_rows,
 )
@@ -204,16 +202,10 @@ def next_value_page(
 
 
 def _rendered(page: _Page, subject: Subject) -> str:
-    jinja2 = require("jinja2", "plot")
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    source = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    html: str = environment.from_string(source).render(
+    return rendered(
+        "page.html",
         **vars(page),
         subject=subject,
         has_labels=isinstance(page.outcome_space, LabelSpace),
         level=percent(subject.alpha),
-        version=__version__,
     )
-    return html

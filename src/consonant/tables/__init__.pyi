@@ -21,7 +21,6 @@ from .formats._parquet_folder import parquet_parts as parquet_parts
 from .layout._expected import Expected as Expected
 from .schema._dataset import Dataset as Dataset
 from .schema._dataset import dataset_of as dataset_of
-from .schema._dataset import read_column as read_column
 from .schema._dataset import read_training_table as read_training_table
 from .schema._frame_reader import FrameColumn as FrameColumn
 from .schema._frame_reader import FrameReader as FrameReader

@@ -7,13 +7,12 @@ from pathlib import Path
 from ...tables import Notes
 from .._datasets import read_dataset
 from .._options import Reading, Training
-from .._outputs import check_paths
+from .._outputs import check_paths, refuse_table_name
 
 
 def fit_table(path: Path, out: Path, training: Training, reading: Reading, notes: Notes) -> None:
     check_paths([out], [path])
-    if out.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet"):
-        raise ValueError(f"a model is not a table: name it something like {out.stem}.model")
+    refuse_table_name(out)
     data = read_dataset(path, training, reading, notes)
 
     from ...storage import write_model

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 
 from ..._common.arrays import Array
-from ..._common.tasks import Task
 from ...data import missing
 from .._notes import Notes
 from .._options import ReadOptions, Roles
@@ -167,37 +166,6 @@ def dataset_of(
     groups = None if roles.group is None else _groups(table, roles.group, options)
     time_in_frame = None if time is None else schema.time_title or time.name
     return Dataset(schema, X, target.y, groups, categories, is_by_label, table.rows, time_in_frame)
-
-
-def read_column(
-    path: Path, name: str, task: Task | None, options: ReadOptions, notes: Notes
-) -> tuple[Schema, Array]:
-    """Read one column as a target that has no features.
-
-    Parameters
-    ----------
-    path : Path
-        As for `read_table`.
-    name : str
-        The column.
-    task : {"classification", "regression"} or None
-        Whether it holds labels or numbers; None to infer that.
-    options : ReadOptions
-        What the user has said of the file.
-    notes : Notes
-        Gets whatever is guessed.
-
-    Returns
-    -------
-    schema : Schema
-        How it was read.
-    y : array of shape (n_samples,)
-        Its values, without the gaps.
-    """
-    table = read_table(path, [name], options, notes)
-    conventions = Conventions()
-    target = read_target(table, name, task, options, conventions, min_rows=1)
-    return Schema([], target.column, ways=conventions.to_inherit(options)), target.y
 
 
 def _as_categories(table: Table, name: str, options: ReadOptions) -> Column:
