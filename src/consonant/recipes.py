@@ -17,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from . import nonconformity, predictors
+from ._common.messages import check_choice
 from ._common.protocols import TableLike, Trainable, VectorLike
 from ._common.tasks import Task
 from .data import TableEncoder, count_rows, indexable, infer_task
@@ -240,9 +241,11 @@ def choose(
     >>> print(choose("regression", 1000))
     inductive, with the score ScaledError around a boosting learner
     """
-    _check_choice("task", task, list(SPACES))
-    _check_choice("method", method, list(METHODS))
-    _check_choice("learner", learner, list(LEARNERS))
+    check_choice("task", task, list(SPACES))
+    if method is not None:
+        check_choice("method", method, list(METHODS))
+    if learner is not None:
+        check_choice("learner", learner, LEARNERS)
     if method is None:
         is_open = not (score or learner or grouped)
         method = "transductive" if is_open and n_samples <= _SMALL_TABLE[task] else "inductive"
@@ -320,11 +323,6 @@ def recommend(
     if column is None:
         return predictor
     return DATED[task](predictor, column, guessed=is_guessed, time_is_feature=column != index)
-
-
-def _check_choice(name: str, value: str | None, allowed: list[str]) -> None:
-    if value is not None and value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
 
 
 def _default_score(task: Task, method: Method, learner: LearnerName | None) -> str:

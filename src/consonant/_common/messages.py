@@ -1,4 +1,4 @@
-"""Warnings, progress and missing extras."""
+"""Warnings, progress, wrong choices and missing extras."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import importlib
 import inspect
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from time import monotonic
 from types import ModuleType
 from typing import TypeVar
@@ -33,6 +33,11 @@ def warn(message: str) -> None:
         frame = frame.f_back
         level += 1
     warnings.warn(message, ConformalWarning, stacklevel=level)
+
+
+def check_choice(name: str, value: object, allowed: Sequence[str]) -> None:
+    if value not in allowed:
+        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
 
 
 def require(module: str, extra: str) -> ModuleType:

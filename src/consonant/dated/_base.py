@@ -172,17 +172,19 @@ class Dated(DatedParts):
 
     def _routes(self, times: Times, series: Array) -> Array:
         routes = np.full(len(times), "within", dtype=object)
-        dated = np.flatnonzero(~np.isnan(times.values))
+        is_dated = ~np.isnan(times.values)
         is_later = times.values > self.last_time_
-        n_later = int(is_later.sum())
-        if not (self.orders_rows_ or is_beyond_chance(n_later, len(dated), self.n_dated_)):
+        is_the_time = self.orders_rows_ or is_beyond_chance(
+            int(is_later.sum()), int(is_dated.sum()), self.n_dated_
+        )
+        if not is_the_time:
             is_later = times.values > self.surely_later_
-            dated = np.flatnonzero(is_later)
         routes[is_later] = np.where(series[is_later] == UNKNOWN_SERIES, "new series", "backtest")
-        if self.history_ is not None and len(dated):
-            # A series that ended early has later rows of its own.
-            horizons = self.history_.horizons(times.take(dated), series[dated])
-            routes[dated[horizons > 0]] = "forecast"
+        # A series that ended early has later rows of its own, before the table's last time.
+        candidates = np.flatnonzero(is_dated if is_the_time else is_later)
+        if self.history_ is not None and len(candidates):
+            horizons = self.history_.horizons(times.take(candidates), series[candidates])
+            routes[candidates[horizons > 0]] = "forecast"
         return routes
 
     def _predict(self, X: TableLike) -> Array:

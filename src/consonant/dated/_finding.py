@@ -6,7 +6,6 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.stats import hypergeom
 
 from .._common.arrays import Array
@@ -161,14 +160,14 @@ def orders_rows(X: TableLike, time: Hashable) -> bool:
 
 
 def _fills_calendar(times: Times) -> bool:
-    return _filled_share(times) >= _NEARLY_EVERY_PERIOD
+    return Calendar.of(times).filled_share(times) >= _NEARLY_EVERY_PERIOD
 
 
 def _forms_panel(X: TableLike, time: Hashable, times: Times) -> bool:
     """Whether series come back at regular times. Any column may part a few ties by chance."""
     is_known = ~np.isnan(times.values)
     known = times.take(is_known)
-    if _filled_share(known) < _MOST_PERIODS:
+    if Calendar.of(known).filled_share(known) < _MOST_PERIODS:
         return False
     others = {name: values[is_known] for name, values in columns_of(X, time).items()}
     series = [others[name] for name in series_columns(others, known.values)]
@@ -207,12 +206,6 @@ def _is_sorted(times: Array) -> bool:
     rises = steps[steps != 0] > 0
     is_one_way = max(rises.mean(), 1 - rises.mean()) >= _MOSTLY
     return len(times) >= _FEWEST_IN_ORDER and bool(is_one_way)
-
-
-def _filled_share(times: Times) -> float:
-    """The share of its calendar's periods, from the first to the last, in which some row lies."""
-    positions = pd.unique(Calendar.of(times).positions(times))
-    return float(len(positions) / (np.ptp(positions) + 1))
 
 
 def is_beyond_chance(n_later: int, n_new: int, n_old: int) -> bool:

@@ -59,8 +59,9 @@ class SeriesHistory:
         first_periods = np.full(series.max() + 1, periods.max())
         np.minimum.at(first_periods, series, periods)
         n_periods = np.sum(history._last_periods - first_periods + 1)
-        is_regular = n_distinct(series, periods) == len(y) >= _LEAST_FILLED * n_periods
-        return history if is_regular else None
+        has_repeats = n_distinct(series, periods) < len(y)
+        is_sparse = len(y) < _LEAST_FILLED * n_periods
+        return None if has_repeats or is_sparse else history
 
     def horizons(self, times: Times, series: Array) -> Array:
         """Count the periods from the last outcome of each new row's series.

@@ -38,7 +38,8 @@ def forecast_chosen(
     order = np.lexsort([periods, owners])
     levels = tracked_levels(())
     answers = Fan.blank(levels, len(series))
-    # An answer does not depend on the furthest horizon, so series of like reach go together.
+    # An answer does not depend on the furthest horizon, so series go together where their
+    # furthest lie within a factor of two: an octave.
     furthest = pd.Series(horizons).groupby(series).transform("max").to_numpy()
     octaves = np.log2(furthest).astype(int)
     for octave in np.unique(octaves):

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.messages import check_choice
 from ..data import Calendar, are_far_off, read_times
 from ._panel import Panel
 from ._rows import Rows
@@ -39,6 +40,8 @@ class RepeatedTimes(ValueError):
 
 @dataclass(frozen=True)
 class Placing:
+    """A forecaster's settings for that. `panel` fills in the notes and the warnings."""
+
     frequency: str | None
     gaps: Gaps
     repeats: Repeats
@@ -46,8 +49,8 @@ class Placing:
     warnings: list[str] = field(default_factory=list)  # of rows that are left out
 
     def panel(self, rows: Rows) -> Panel:
-        _check_choice("gaps", self.gaps, get_args(Gaps))
-        _check_choice("repeats", self.repeats, get_args(Repeats))
+        check_choice("gaps", self.gaps, get_args(Gaps))
+        check_choice("repeats", self.repeats, get_args(Repeats))
         calendar = Calendar.of(rows.times, rows.series, self.frequency)
         rows = self._without_far_off_dates(rows, calendar)
         if self.repeats == "sum" and self.frequency is not None:
@@ -93,36 +96,37 @@ class Placing:
         # so that the order of the rows cannot change the last digit of a sum.
         distances = np.abs(rows.times.local - calendar.values(periods))
         order = np.lexsort([rows.y, rows.times.values, distances, periods, rows.series])
-        series = rows.series[order]
+        rows = Rows(rows.names, rows.series[order], rows.times.take(order), rows.y[order])
         periods = periods[order]
-        y = rows.y[order]
-        is_repeat = _is_as_before(series) & _is_as_before(periods)
+        is_repeat = _is_as_before(rows.series) & _is_as_before(periods)
         firsts = np.flatnonzero(~is_repeat)
-        totals = np.add.reduceat(y, firsts) if self.repeats == "sum" else y[firsts]
-        panel = Panel(rows.names, series[firsts], periods[firsts], totals, calendar)
-        if not is_repeat.any():
-            return panel
-        if self.repeats == "sum":
+        totals = np.add.reduceat(rows.y, firsts) if self.repeats == "sum" else rows.y[firsts]
+        if is_repeat.any() and self.repeats == "sum":
             self.notes.append(f"rows added to another of the same period: {is_repeat.sum():,}")
-            return panel
+        elif is_repeat.any():
+            self._refuse_or_warn(rows, periods, is_repeat, calendar)
+        return Panel(rows.names, rows.series[firsts], periods[firsts], totals, calendar)
 
+    def _refuse_or_warn(
+        self, rows: Rows, periods: Array, is_repeat: Array, calendar: Calendar
+    ) -> None:
+        """For sorted rows, some of which share a period with the one before."""
         # A few series may keep to other dates than the rest, and must not fail the table.
-        odd_series = np.unique(series[is_repeat])
+        odd_series = np.unique(rows.series[is_repeat])
         are_few = self.frequency is None and 2 * len(odd_series) <= len(rows.names)
-        is_fault = is_repeat & _is_as_before(rows.times.values[order]) if are_few else is_repeat
+        is_fault = is_repeat & _is_as_before(rows.times.values) if are_few else is_repeat
         if is_fault.any():
             first = np.flatnonzero(is_fault)[:1]
             (label,) = calendar.labels(periods[first]).astype(str)
             raise RepeatedTimes(
-                f"{in_words(rows.names, series[first])} has more than one row for {label}, on a"
-                f" calendar that is {calendar.name} (repeated rows in all: {is_fault.sum():,})"
+                f"{in_words(rows.names, rows.series[first])} has more than one row for {label}, on"
+                f" a calendar that is {calendar.name} (repeated rows in all: {is_fault.sum():,})"
             )
         self.warnings.append(
             f"{is_repeat.sum():,} rows of {in_words(rows.names, odd_series)} are left out,"
             f" since they fall between the dates of the others' calendar ({calendar.name});"
             " to use them, forecast such series apart"
         )
-        return panel
 
 
 def _periods_just_outside(rows: Rows, calendar: Calendar) -> Array:
@@ -136,8 +140,3 @@ def _periods_just_outside(rows: Rows, calendar: Calendar) -> Array:
 
 def _is_as_before(values: Array) -> Array:
     return np.append(False, values[1:] == values[:-1])
-
-
-def _check_choice(name: str, value: str, allowed: tuple[str, ...]) -> None:
-    if value not in allowed:
-        raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")

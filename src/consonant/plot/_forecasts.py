@@ -29,6 +29,9 @@ _SHOWN_PERIODS = 60
 _SHOWN_SEASONS = 4
 _SHOWN_HORIZONS = 4
 _TICK_CHARACTERS = 60  # for all the labels of an axis together
+_N_TICKS = (2, 7)  # the fewest and the most
+_ROUND_STEP = 5  # periods, to which ticks keep where there is no season
+_MARGIN_PARTS = 20  # the margin around the values is one such part of their range
 _SHADES = (0.2, 0.45)  # of the widest and the narrowest interval
 _INK = "#1c2530"
 
@@ -111,7 +114,7 @@ class _Chart:
         self._levels = sorted(check_levels(_USUAL_LEVELS if alpha is None else alpha))
         self._side = side
         self._contour = forecaster.predict_contour(side)
-        self._predictions = forecaster.predict_frame()["prediction"].to_numpy(float)
+        self._predictions = np.asarray(self._contour.best)
         self._history = forecaster.history()
         self._first_period = forecaster.calendar_.positions(forecaster.rows_.times).min()
         columns = forecaster.series_columns_
@@ -154,9 +157,8 @@ class _Chart:
         edges = np.concatenate([[future[0] - 0.5], future, [future[-1] + 0.5]])
         shades = np.linspace(*_SHADES, len(regions))
         for level, region, shade in zip(self._levels, regions, shades, strict=True):
-            low, high = np.pad(
-                np.clip([region.low, region.high], bottom, top), ((0,), (1,)), "edge"
-            )
+            visible = np.clip([region.low, region.high], bottom, top)
+            low, high = np.pad(visible, [(0, 0), (1, 1)], mode="edge")
             label = region_name(level, f"{self._side} bound" if self._side else "interval")
             ax.fill_between(edges, low, high, color=colormaps["Blues"](shade), lw=0, label=label)
         ax.plot(past, y, ".-", color=_INK, linewidth=1, markersize=2.5, label="outcome")
@@ -190,17 +192,17 @@ class _Chart:
 def _limits(values: Array) -> tuple[float, float]:
     """A range that shows all that are finite, with a margin."""
     finite = values[np.isfinite(values)]
-    margin = np.ptp(finite) / 20 or abs(finite[0]) / 20 or 1.0
+    margin = np.ptp(finite) / _MARGIN_PARTS or abs(finite[0]) / _MARGIN_PARTS or 1.0
     return finite.min() - margin, finite.max() + margin
 
 
 def _label_periods(ax: Axes, calendar: Calendar, first: int, last: int) -> None:
     """In the table's own spelling, and at the same places in each season."""
     longest = calendar.labels(np.array([first, last - 1, last])).astype(str).str.len().max()
-    n_ticks = int(np.clip(_TICK_CHARACTERS // (longest + 2), 2, 7))
+    n_ticks = int(np.clip(_TICK_CHARACTERS // (longest + 2), *_N_TICKS))
     step = math.ceil((last - first + 1) / n_ticks)
-    season = calendar.season if calendar.season > 1 else 5
+    season = calendar.season if calendar.season > 1 else _ROUND_STEP
     while season % step and step % season:
         step += 1
-    ticks = np.arange(first + -first % step, last + 1, step)
+    ticks = np.arange(step * math.ceil(first / step), last + 1, step)
     ax.set_xticks(ticks, list(map(plain, calendar.labels(ticks).astype(str))), fontsize="small")

@@ -115,7 +115,7 @@ def prediction_page(
         n_rows=len(row_numbers),
         answers=answers_grid(answers.head(_LISTED_ROWS)),
         # What the page says of events is a promise, which does not hold for later rows.
-        event=None if subject.guarantee.kind in ("backtest", "over_time") else event,
+        event=event if subject.guarantee.is_average_over_rows else None,
     )
     if page.n_rows:
         sizes = np.asarray(contour.region(subject.alpha).size)

@@ -55,8 +55,7 @@ class Timeline:
 
     @property
     def filled_share(self) -> float:
-        """Of the periods from the first to the last."""
-        return float(len(np.unique(self.periods)) / (np.ptp(self.periods) + 1))
+        return self.calendar.filled_share(self.times)
 
     @property
     def may_be_trait(self) -> bool:

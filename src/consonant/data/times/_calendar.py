@@ -143,6 +143,11 @@ class Calendar(Spelling, Grid):
         weeks, slots = np.divmod(ticks, self._slots_a_week())
         return np.asarray(weeks * len(self.slots) + np.searchsorted(self.slots, slots, "right") - 1)
 
+    def filled_share(self, times: Times) -> float:
+        """The share of the periods, from the first time's to the last's, that hold any of them."""
+        positions = np.unique(self.positions(times))
+        return float(len(positions) / (np.ptp(positions) + 1))
+
     def values(self, positions: Array) -> Array:
         """The time that stands for each period: a count, or days since 1970.
 

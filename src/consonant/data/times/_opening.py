@@ -41,11 +41,11 @@ def open_slots(ticks: Array, series: Array, per_day: int) -> Array | None:
     empty_share = 1 - (seen[is_open].sum() + 1) / (chances[is_open].sum() + 2)
 
     is_weekend = np.array_equal(np.flatnonzero(open_days), WORKING_DAYS)
-    if empty_share ** chances[~open_days][:, open_times].sum() > (
-        _CHANCE_OF_WEEKEND if is_weekend else _CHANCE
-    ):
+    n_on_closed_days = chances[~open_days][:, open_times].sum()
+    if empty_share**n_on_closed_days > (_CHANCE_OF_WEEKEND if is_weekend else _CHANCE):
         open_days[:] = True
-    if empty_share ** chances[open_days][:, ~open_times].sum() > _CHANCE:
+    n_at_closed_times = chances[open_days][:, ~open_times].sum()
+    if empty_share**n_at_closed_times > _CHANCE:
         open_times[:] = True
     is_open = np.outer(open_days, open_times)
     return None if is_open.all() else np.flatnonzero(is_open)

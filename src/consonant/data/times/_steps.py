@@ -26,6 +26,7 @@ _MAJORITY = 0.6  # of the votes; half of all lone steps are even by chance
 _MOST = 2 / 3  # of a series' steps; one date that a holiday has moved spoils two of them
 _NEARLY_ALL = 0.9
 _JITTER = 0.1  # of a step, by which a logger's clock may be early or late
+_ROUNDING = 1e-9  # so that a count of exactly two thirds, or a half, is enough
 
 _MINUTE = 60_000
 # The steps that loggers are set to, in milliseconds.
@@ -71,7 +72,7 @@ class Steps:
     def agree(self, holds: Array, share: float = _MOST) -> bool:
         """Whether, in most series, something holds of at least this share of the steps."""
         votes = np.minimum(self._counts, _FULL_VOTE)
-        is_for = np.bincount(self.series, weights=holds) >= share * self._counts - 1e-9
+        is_for = np.bincount(self.series, weights=holds) >= share * self._counts - _ROUNDING
         return bool(votes[is_for].sum() > _MAJORITY * votes.sum())
 
     def typical(self, lengths: Array) -> float:
@@ -79,7 +80,7 @@ class Steps:
         weights = (np.minimum(self._counts, _FULL_VOTE) / np.maximum(self._counts, 1))[self.series]
         order = np.argsort(lengths, kind="stable")
         passed = np.cumsum(weights[order])
-        return float(lengths[order[np.searchsorted(passed, passed[-1] / 2 - 1e-9)]])
+        return float(lengths[order[np.searchsorted(passed, passed[-1] / 2 - _ROUNDING)]])
 
     def keep_to(self, lengths: Array, step: int) -> bool:
         """Whether the lengths are mostly multiples of the step, and hardly ever crowd together."""

@@ -50,6 +50,11 @@ class Guarantee:
         return "; and ".join(self._assumptions())
 
     @property
+    def is_average_over_rows(self) -> bool:
+        """Whether it is a promise on average over new rows. Forecasts and later rows have none."""
+        return self.kind not in ("backtest", "over_time")
+
+    @property
     def sentence(self) -> str:
         """The promise at any level alpha, in one plain sentence."""
         return self._promise("1 − alpha")
