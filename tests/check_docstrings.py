@@ -15,6 +15,7 @@ from consonant import report, tables
 PACKAGES = [
     cn,
     cn.bayes,
+    cn.calibration,
     cn.dated,
     cn.evaluation,
     cn.forecasting,

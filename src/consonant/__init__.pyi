@@ -1,4 +1,5 @@
 from . import bayes as bayes
+from . import calibration as calibration
 from . import dated as dated
 from . import evaluation as evaluation
 from . import forecasting as forecasting
@@ -10,6 +11,7 @@ from . import ranking as ranking
 from . import recipes as recipes
 from . import storage as storage
 from ._common.messages import ConformalWarning as ConformalWarning
+from .calibration import VennAbersClassifier as VennAbersClassifier
 from .dated import DatedClassifier as DatedClassifier
 from .dated import DatedRegressor as DatedRegressor
 from .evaluation import compare as compare
@@ -20,10 +22,13 @@ from .forecasting import Forecaster as Forecaster
 from .forecasting import ForecastTracker as ForecastTracker
 from .imprecise import Capacity as Capacity
 from .imprecise import CredalHull as CredalHull
+from .imprecise import JointContour as JointContour
+from .imprecise import JointRegion as JointRegion
 from .imprecise import LabelContour as LabelContour
 from .imprecise import LabelRegion as LabelRegion
 from .imprecise import NumericContour as NumericContour
 from .imprecise import NumericRegion as NumericRegion
+from .imprecise import PredictiveDistribution as PredictiveDistribution
 from .imprecise import above as above
 from .imprecise import below as below
 from .imprecise import between as between
@@ -35,6 +40,7 @@ from .predictors import DensityRatio as DensityRatio
 from .predictors import Guarantee as Guarantee
 from .predictors import InductiveClassifier as InductiveClassifier
 from .predictors import InductiveRegressor as InductiveRegressor
+from .predictors import JointRegressor as JointRegressor
 from .predictors import Predictor as Predictor
 from .predictors import TransductiveClassifier as TransductiveClassifier
 from .predictors import TransductiveRegressor as TransductiveRegressor

@@ -20,7 +20,7 @@ from . import nonconformity, predictors
 from ._common.messages import check_choice
 from ._common.protocols import TableLike, Trainable, VectorLike
 from ._common.tasks import Task
-from .data import TableEncoder, count_rows, indexable, infer_task
+from .data import TableEncoder, as_labels, count_rows, indexable, infer_task
 from .dated import (
     DatedClassifier,
     DatedPredictor,
@@ -32,9 +32,18 @@ from .dated import (
 from .imprecise import Bounds, Integer, LabelSpace, NumberSpace, OutcomeSpace
 from .learners import TreeClassifier, TreeRegressor
 from .nonconformity import Score
-from .predictors import MondrianRule, Predictor
+from .predictors import JointRegressor, MondrianRule, Predictor
 
-__all__ = ["METHODS", "SCORES", "Recipe", "ScoreEntry", "choose", "recommend"]
+__all__ = [
+    "METHODS",
+    "SCORES",
+    "JointRecipe",
+    "Recipe",
+    "ScoreEntry",
+    "choose",
+    "choose_joint",
+    "recommend",
+]
 
 Method: TypeAlias = Literal["inductive", "cross", "transductive"]
 LearnerName: TypeAlias = Literal["boosting", "forest", "linear"]
@@ -65,6 +74,9 @@ _SMALL_TABLE = {"classification": 200, "regression": 80}
 # Up to this many rows, a quarter would often leave a label short of the 19 that 95% sets need.
 _LARGE_TABLE = 1000
 _SHARE_TO_CALIBRATE_BY_LABEL = 0.4
+# For several targets. Up to this many rows a line beats trees, and difficulty cannot be learnt.
+_SMALL_JOINT_TABLE = 300
+_SHARE_TO_CALIBRATE_JOINTLY = 0.4
 _NEIGHBOURS = {"KNNDistance": 3, "KNNFraction": 10, "AbsErrorKNN": 10, "AvgErrorKNN": 10}
 # These train the learner once for each neighbourhood, where trees are slow and have too few rows.
 _LOCAL_SCORES = ("LOOClassNC", "LOORegrNC")
@@ -231,6 +243,74 @@ class Recipe:
         return METHODS[self.method][self.task](score, **settings)
 
 
+@dataclass(frozen=True)
+class JointRecipe:
+    """A box around several targets. It prints as the command line's note.
+
+    Parameters
+    ----------
+    learner : {"boosting", "forest", "linear"}
+        What predicts the targets.
+    is_small : bool
+        Whether the table is too small to learn each row's difficulty from.
+    """
+
+    learner: LearnerName
+    is_small: bool
+
+    def __str__(self) -> str:
+        return f"inductive, with one box for all the targets around a {self.learner} learner"
+
+    def build(
+        self, mondrian: MondrianRule = False, random_state: int = 0, *, bounds: Bounds = "auto"
+    ) -> JointRegressor:
+        """Make the predictor.
+
+        Parameters
+        ----------
+        mondrian : column name or function of X, optional
+            As in `recommend`.
+        random_state : int, default=0
+            Seeds every random choice.
+        bounds : (low, high), "auto" or None, default="auto"
+            The limits of every target.
+
+        Returns
+        -------
+        JointRegressor
+            Unfitted.
+        """
+        learner = SCORES["AbsError"].build(self.learner, random_state).learner
+        predictor = JointRegressor(
+            learner, mondrian=mondrian or False, bounds=bounds, random_state=random_state
+        )
+        if self.is_small:
+            predictor.calibration_size = _SHARE_TO_CALIBRATE_JOINTLY
+        predictor.adaptive = not self.is_small
+        return predictor
+
+
+def choose_joint(n_samples: int, learner: LearnerName | None = None) -> JointRecipe:
+    """Do for several targets what `choose` does for one.
+
+    Parameters
+    ----------
+    n_samples : int
+        The number of training rows.
+    learner : {"boosting", "forest", "linear"}, optional
+        By default linear for a small table, and else a forest.
+
+    Returns
+    -------
+    JointRecipe
+        The full choice.
+    """
+    is_small = n_samples <= _SMALL_JOINT_TABLE
+    if learner is not None:
+        check_choice("learner", learner, LEARNERS)
+    return JointRecipe(learner or ("linear" if is_small else "forest"), is_small)
+
+
 def choose(
     task: Task,
     n_samples: int,
@@ -310,8 +390,8 @@ def recommend(
     X : array, frame or list of shape (n_samples, n_features)
         The training rows. Unlike the command line, this neither drops a column that only names
         the rows, nor sorts the columns, whose order a seeded learner's answers depend on.
-    y : array-like of shape (n_samples,)
-        Their outcomes.
+    y : array-like of shape (n_samples,) or (n_samples, n_targets)
+        Their outcomes. Several columns of numbers get a `JointRegressor`, which follows no time.
     task : {"classification", "regression"}, optional
         By default text, categories, booleans and up to 10 whole numbers that keep repeating are
         labels, and anything else is a number.
@@ -347,6 +427,11 @@ def recommend(
     >>> model.fit(X, y).predict_region(X[:1]).sets
     [{0}]
     """
+    outcomes = as_labels(y)
+    if outcomes.ndim == 2 and outcomes.shape[1] > 1:
+        if task == "classification" or integer is True or time not in ("auto", None):
+            raise ValueError("several targets are plain numbers: leave out task, integer and time")
+        return choose_joint(len(outcomes)).build(mondrian, random_state, bounds=bounds)
     has_limits = not all(isinstance(limit, str) and limit == "auto" for limit in (bounds, integer))
     if task is None:
         task = "regression" if has_limits else infer_task(y)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Numbers
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -38,6 +38,11 @@ MERGED_ERRORS = 2
 def to_kept_digits(value: float) -> float:
     """Round to the 15 digits that a float always keeps, so that 0.07 × 100 is 7."""
     return float(f"{value:.15g}")
+
+
+def complement(level: Numbers) -> Array:
+    """1 − level, to the 15 decimals that a float always holds, so that 1 − 0.9 is 0.1."""
+    return np.asarray(np.round(1 - level, 15))
 
 
 def are_round(values: Array) -> bool:

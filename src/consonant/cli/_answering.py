@@ -9,24 +9,34 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .._common.arrays import Array, per_row
+from .._common.sides import Side
 from ..data import categories_of, missing
+from ..dated import DatedPredictor
 from ..imprecise import (
     Contour,
     LabelSpace,
     NumberSpace,
+    NumericContour,
     OutcomeSpace,
     Region,
     answer_columns,
     percent,
 )
 from ..predictors import InductiveRegressor, Predictor
-from ..tables import Notes, Piece, Reader, Schema, Table
+from ..tables import Notes, Piece, Reader, Table
+from ._answer_notes import note_probability, note_wider_bound
 from ._event_text import ParsedEvent
 from ._later_rows import RowTally
 from ._rare_labels import note_rare_labels
 from ._wide_regions import WideRegions
 
 _LARGEST_INTEGER = np.iinfo(np.int64).max
+
+
+def rows_with_outcomes(y: Array) -> Array:
+    """With several targets, those that have them all."""
+    gaps = missing(y) if y.ndim == 1 else np.isnan(y).any(axis=1)
+    return np.flatnonzero(~gaps)
 
 
 @dataclass
@@ -37,7 +47,7 @@ class ObservedCoverage:
     n_covered: Counter[float] = field(default_factory=Counter)  # by level
 
     def observe(self, regions: Mapping[float, Region], y: Array) -> None:
-        known = np.flatnonzero(~missing(y))
+        known = rows_with_outcomes(y)
         self.n_known += len(known)
         for level, region in regions.items():
             self.n_covered[level] += int(np.sum(region[known].contains(y[known])))
@@ -68,13 +78,6 @@ class Totals:
         self.coverage.include(other.coverage)
         self.tally.include(other.tally)
         self.wide.include(other.wide)
-
-    def note(self, predictor: Predictor, schema: Schema, alpha: float, notes: Notes) -> None:
-        note_rare_labels(predictor, notes, are_all_later=not self.tally.routes["within"])
-        has_labels = isinstance(predictor.outcome_space, LabelSpace)
-        self.wide.note(notes, predictor, has_labels)
-        self.tally.note(predictor, schema, alpha, notes)
-        self.coverage.note(notes)
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,7 @@ class Answerer:
     reader: Reader
     levels: list[float]
     event: ParsedEvent | None
+    side: Side | None
     totals: Totals = field(default_factory=Totals)
 
     def answer(self, table: Table) -> Answers:
@@ -115,7 +119,15 @@ class Answerer:
         estimates = self.reader.schema.estimates
         X = features if estimates is None else estimates.model_input(features)
         by = self.reader.by(table)
-        contour = self.predictor.predict_contour(X, "anchor", by=by)
+        own_side = self.side if self._has_sides else None
+        contour = self.predictor.predict_contour(X, "anchor", by=by, side=own_side)
+        probability = None
+        if self.event is not None and self.predictor.has_probabilities:
+            two_sided = None if own_side else contour
+            probability = self.predictor.event_probability(X, self.event, by=by, contour=two_sided)
+        if self.side is not None and own_side is None:
+            assert isinstance(contour, NumericContour)
+            contour = contour.one_end(self.side)
         prediction = self.predictor.point_prediction(X, contour)
         regions = {level: contour.region(level) for level in self.levels}
         if estimates is not None and estimates.labels is None:
@@ -125,24 +137,44 @@ class Answerer:
             )
 
         categories = categories_of(self.predictor.mondrian, X, by, len(X))
-        self.totals.wide.observe(contour, regions, categories)
+        self.totals.wide.observe(contour, regions, categories, self.side)
         self.totals.tally.observe(self.predictor, self.reader.schema, features)
         y = self.reader.outcomes(table)
         if y is not None:
             self.totals.coverage.observe(regions, y)
 
-        columns = answer_columns(contour, prediction, regions, self.event)
+        columns = answer_columns(contour, prediction, regions, self.event, probability)
         # Only with one ranking for all rows does a bounded piece show that the others will be too.
         is_alike = isinstance(self.predictor, InductiveRegressor) and categories is None
         piece = piece_of(columns, self.predictor.outcome_space, is_alike)
         return Answers(piece.after(table), table.rows, contour, prediction, y, by)
+
+    def note(self, notes: Notes) -> None:
+        """Say what holds for all the pieces."""
+        predictor = self.predictor
+        tally = self.totals.tally
+        n_within = tally.routes["within"]
+        note_rare_labels(predictor, notes, are_all_later=not n_within)
+        self.totals.wide.note(notes, predictor, isinstance(predictor.outcome_space, LabelSpace))
+        if self.side is not None and not self._has_sides:
+            note_wider_bound(self.side, notes)
+        if self.event is not None:
+            note_probability(predictor, n_within, tally.routes.total() - n_within, notes)
+        tally.note(predictor, self.reader.schema, self.levels[0], notes)
+        self.totals.coverage.note(notes)
+
+    @property
+    def _has_sides(self) -> bool:
+        predictor = self.predictor
+        inner = predictor.predictor if isinstance(predictor, DatedPredictor) else predictor
+        return isinstance(inner, InductiveRegressor)
 
 
 def piece_of(columns: dict[str, Array], space: OutcomeSpace, is_alike: bool) -> Piece:
     """Whole answers get an integer type if, by `is_alike`, no other piece will need infinity."""
     if not (isinstance(space, NumberSpace) and space.is_whole):
         return Piece.of_answers(columns)
-    whole = [name for name in columns if not name.endswith("_probability")]
+    whole = [name for name in columns if not name.endswith("probability")]
     as_integers = {
         name: columns[name].astype(np.int64)
         for name in whole

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
@@ -12,7 +12,7 @@ from .._common.tasks import Task
 from ..tables import Notes
 from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
-from ._options import Event, Limits, Names, Output, Reading, Source, Training
+from ._options import Event, Limits, Names, OneSide, Output, Question, Reading, Source, Training
 from ._warnings import noting_warnings
 
 app = App(
@@ -44,6 +44,7 @@ def predict(
     workers: int | None = None,
     scheduler: str | None = None,
     event: Event = None,
+    side: OneSide = None,
     training: Training = _TRAINING,
     output: Output = _OUTPUT,
     reading: Reading = _READING,
@@ -53,6 +54,7 @@ def predict(
     Examples:
 
     - `consonant predict new.csv --train past.csv --target price --event "> 300000"`
+    - `consonant predict new.csv --train past.csv --target demand --side upper`
     - `consonant predict new.csv --train past.csv --target price --estimate quote`
     - `consonant predict new.xlsx --model price.model --alpha 0.05 --out answers.xlsx`
     - `consonant predict parts/ --model price.model --workers 4 --out answers/`
@@ -78,19 +80,22 @@ def predict(
     if model is not None:
         _refuse_training_options(training)
     trusted = trust or []
+    question = Question(event, side)
     with naming_unwritten(output.out, output.report), noting_warnings() as notes:
         if new.is_dir() or workers is not None or scheduler is not None:
             from .commands._predict_folder import predict_folder
 
-            predict_folder(new, model, trusted, workers, scheduler, event, output, reading, notes)
+            predict_folder(
+                new, model, trusted, workers, scheduler, question, output, reading, notes
+            )
         elif model is not None:
             from .commands._predict import predict_with_model
 
-            predict_with_model(new, model, trusted, event, output, reading, notes)
+            predict_with_model(new, model, trusted, question, output, reading, notes)
         elif train is not None:
             from .commands._predict import predict_with_training
 
-            predict_with_training(new, train, event, training, output, reading, notes)
+            predict_with_training(new, train, question, training, output, reading, notes)
     return notes
 
 
@@ -159,7 +164,7 @@ def forecast(
     model: Path | None = None,
     save: Path | None = None,
     forecasting: Forecasting = _FORECASTING,
-    side: Annotated[Literal["upper", "lower"] | None, Parameter(group="Answers")] = None,
+    side: OneSide = None,
     plot: Annotated[Path | None, Parameter(group="Answers")] = None,
     event: Event = None,
     output: Output = _OUTPUT,
@@ -181,8 +186,6 @@ def forecast(
         A file from --save, to go on from.
     save
         Write the forecaster to this file, which may be that of --model.
-    side
-        Give a bound on one side only, as for the stock to hold.
     plot
         Draw the history and the forecasts in a .png, .svg or .pdf file.
     """

@@ -8,6 +8,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from .._common.arrays import Array
 from ..data import listed
 from ..ranking import exceeds, p_value
@@ -69,8 +71,7 @@ def read_both(
         training = replace(training, drop=[*training.drop, *lacking])
         data, data_notes = understood(training)
 
-    finds_time = training.time == "auto" and not training.estimate
-    if finds_time and (time := _other_time(data, first, reading)):
+    if training.finds_time and (time := _other_time(data, first, reading)):
         training = replace(training, time=time)
         data, data_notes = understood(training)
 
@@ -102,10 +103,10 @@ def _are_enough(n_groups: int, alpha: float) -> bool:
 
 
 def _dataset(table: Table, training: Training, reading: Reading) -> Dataset:
-    finder = _find_time if training.time == "auto" else None
+    finder = _find_time if training.finds_time else None
     data = dataset_of(table, training.roles(), reading, finder)
     _check_options(data, training)
-    if training.estimate and training.time == "auto":
+    if training.time == "auto" and not training.finds_time:
         _note_times_not_followed(data, table.notes)
     return replace(data, schema=replace(data.schema, ignores_time=training.time == "none"))
 
@@ -113,7 +114,9 @@ def _dataset(table: Table, training: Training, reading: Reading) -> Dataset:
 def _check_options(data: Dataset, training: Training) -> None:
     name = data.schema.target_name
     if not data.is_classification:
-        GivenLimits.of(training.limits, data.schema).check(data.y, data.rows, name)
+        limits = GivenLimits.of(training.limits, data.schema)
+        for target, y in zip(data.schema.target_names, np.atleast_2d(data.y.T), strict=True):
+            limits.check(y, data.rows, target)
     if training.pooled and not data.is_classification:
         raise ValueError(f"--pooled is for labels, and {name!r} is read as a number: see --task")
     if training.pooled and data.is_by_label:
@@ -122,8 +125,9 @@ def _check_options(data: Dataset, training: Training) -> None:
 
 def _note_times_not_followed(data: Dataset, notes: Notes) -> None:
     if times := [column.name for column in data.schema.features if column.may_be_time]:
+        what = "several targets" if data.schema.other_targets else "estimates"
         notes.add(
-            f"estimates cannot be backtested along {listed(times)}, so what is promised or measured"
+            f"{what} cannot be backtested along {listed(times)}, so what is promised or measured"
             " is for rows within the table's dates"
         )
 

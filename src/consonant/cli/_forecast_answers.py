@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..forecasting import Forecaster, Side
+from .._common.sides import Side
+from ..forecasting import Forecaster
 from ..imprecise import percent
 from ..tables import Notes, Piece, Writer, displayed
+from ._answer_notes import FROM_INTERVALS
 from ._event_text import ParsedEvent
 from ._outputs import write_page, write_plot
+from ._verdicts import with_verdicts
 
 _MOST_LISTED_HORIZONS = 14
 _BANDS_OF_HORIZONS = 8  # for more than that
@@ -26,7 +29,7 @@ class Request:
     levels: list[float]
     event: ParsedEvent | None
     event_text: str | None
-    side: Side
+    side: Side | None
     write: Writer
     plot: Path | None
     report: Path | None
@@ -42,6 +45,8 @@ def give_forecasts(
     answers = _as_piece(frame, forecaster, shows_periods)
     notes.add(forecaster.guarantee.at(request.levels[0]))
     _note_backtest(forecaster, request, notes)
+    if request.event is not None:
+        notes.add(f"probability {FROM_INTERVALS}")
     if request.plot is not None:
         write_plot(request.plot, forecaster, alpha=request.levels, side=request.side)
     request.write([answers])
@@ -52,7 +57,11 @@ def give_forecasts(
             str(forecaster.target_), forecaster.guarantee, request.levels, list(notes)
         )
         page = forecast_page(
-            subject, answers, forecaster, event=request.event_text, side=request.side
+            subject,
+            with_verdicts(answers, request.levels),
+            forecaster,
+            event=request.event_text,
+            side=request.side,
         )
         write_page(request.report, page)
 
@@ -69,7 +78,7 @@ def _as_piece(frame: pd.DataFrame, forecaster: Forecaster, shows_periods: bool) 
         names = [column.astype(object).fillna("").map(str) for column in names]
     periods = piece.columns[n_series_columns:first_answer]
     answers = [
-        column if name.endswith("_probability") else _without_decimals(column)
+        column if name.endswith("probability") else _without_decimals(column)
         for name, column in zip(header[first_answer:], piece.columns[first_answer:], strict=True)
     ]
     piece = Piece(header, [*names, *periods, *answers], n_series_columns + 1, is_from_text)

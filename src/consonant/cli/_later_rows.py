@@ -95,6 +95,8 @@ class RowTally:
             )
             if schema.estimates is not None:
                 advice = "they are covered only if the estimates err no more than they used to"
+            if schema.other_targets:
+                advice = "several targets have no backtest: for one, predict each target alone"
             notes.add(f"warning: {self._rows_after(self.n_beyond[name], name)}, and {advice}")
         notes.add(self.guarantee(predictor).at(alpha))
 

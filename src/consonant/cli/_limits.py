@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from .._common.arrays import Array
-from ..imprecise import End, Integer, NumberSpace, OutcomeSpace
+from ..imprecise import End, Integer, JointSpace, NumberSpace, OutcomeSpace
 from ..tables import Notes, ReadOptions, Schema, number_readings
 from ._options import Limits
 
@@ -78,7 +78,15 @@ def refuse_crossed(low: End, high: End) -> None:
 
 def note_limits(space: OutcomeSpace, notes: Notes, can_lift: bool = True) -> None:
     """Say what the answers keep to, and which options undo whatever was guessed."""
-    if not isinstance(space, NumberSpace) or space == NumberSpace():
+    if isinstance(space, JointSpace):
+        for target, own in zip(space.targets, space.spaces, strict=True):
+            _note_limits_of(f"answers for {target!r}", own, notes, can_lift)
+    elif isinstance(space, NumberSpace):
+        _note_limits_of("answers", space, notes, can_lift)
+
+
+def _note_limits_of(answers: str, space: NumberSpace, notes: Notes, can_lift: bool) -> None:
+    if space == NumberSpace():
         return
     given = space.possible
     is_guessed = {
@@ -86,7 +94,7 @@ def note_limits(space: OutcomeSpace, notes: Notes, can_lift: bool = True) -> Non
         "--max none": space.high != given.high,
         "--no-integer": space.is_whole != given.is_whole,
     }
-    text = f"answers are {space.describe()}"
+    text = f"{answers} are {space.describe()}"
     if space.is_learnt:
         text += ", as the training outcomes suggest"
     if space.is_learnt and can_lift:

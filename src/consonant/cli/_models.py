@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from .._common.parts import learnt_values
+from ..calibration import VennAbersClassifier
 from ..data import as_frame, column_values, is_missing
-from ..imprecise import LabelSpace
+from ..imprecise import JointSpace, LabelSpace
 from ..predictors import Predictor
 from ..storage import read_model
 from ..tables import (
@@ -27,8 +28,9 @@ from ..tables import (
     frame_schema,
 )
 from ._answering import Answerer
-from ._event_text import ParsedEvent, event_of
+from ._event_text import event_of
 from ._limits import note_limits
+from ._options import Question
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoSeries
@@ -42,18 +44,15 @@ class SavedModel:
     predictor: Predictor
     schema: Schema
 
-    def event(self, text: str | None, options: ReadOptions) -> ParsedEvent | None:
-        return event_of(text, self._labels(), self.schema, options)
-
     def note_limits(self, notes: Notes) -> None:
         note_limits(self.predictor.outcome_space, notes, can_lift=False)
 
-    def answerer(
-        self, levels: list[float], event_text: str | None, options: ReadOptions
-    ) -> Answerer:
+    def answerer(self, levels: list[float], question: Question, options: ReadOptions) -> Answerer:
         """For the pieces of one table."""
-        event = self.event(event_text, options)
-        return Answerer(self.predictor, self._reader(options), levels, event)
+        labels = self._labels()
+        question.check(labels is not None, isinstance(self.predictor.outcome_space, JointSpace))
+        event = event_of(question.event_text, labels, self.schema, options)
+        return Answerer(self.predictor, self._reader(options), levels, event, question.side)
 
     def _labels(self) -> list[Category] | None:
         space = self.predictor.outcome_space
@@ -69,6 +68,8 @@ class SavedModel:
 def load_model(path: Path, trusted: list[str], content: bytes | None = None) -> SavedModel:
     """From `content`, if the file has been read already."""
     predictor, stored_schema = read_model(path, trusted, content)
+    if isinstance(predictor, VennAbersClassifier):
+        predictor = predictor.conformal_
     if not isinstance(predictor, Predictor):
         raise ValueError(
             f"{path} holds a {type(predictor).__name__}, which answers for no table of new rows:"

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from .._common.sides import Side
 from .._common.tasks import Task
 from ..tables import ReadOptions, Roles
 
@@ -80,7 +81,8 @@ class Training:
     Parameters
     ----------
     target
-        The column to predict.
+        The column to predict. Repeat it for several numbers, which then get intervals that all
+        hold at once.
     task
         Whether the target holds labels or numbers; inferred by default.
     drop
@@ -111,7 +113,7 @@ class Training:
         Seeds every random choice.
     """
 
-    target: str | None = None
+    target: Names = field(default_factory=list)
     task: Task | None = None
     drop: Names = field(default_factory=list)
     keep: Names = field(default_factory=list)
@@ -126,14 +128,26 @@ class Training:
     seed: int = 0
     limits: Limits = Limits()
 
+    @property
+    def is_joint(self) -> bool:
+        return len(self.target) > 1
+
+    @property
+    def finds_time(self) -> bool:
+        """Neither the user's estimates nor several targets have a backtest."""
+        return self.time == "auto" and not self.estimate and not self.is_joint
+
     def roles(self) -> Roles:
-        if self.target is None:
+        if not self.target:
             raise ValueError("--target COL is needed: the column to predict")
         if self.estimate:
             self._check_beside_estimate()
+        if self.is_joint:
+            self._check_beside_several_targets()
         return Roles(
-            target=self.target,
-            task=self.limits.task(self.task),
+            target=self.target[0],
+            other_targets=self.target[1:],
+            task="regression" if self.is_joint else self.limits.task(self.task),
             drop=self.drop,
             keep=self.keep,
             group=self.group,
@@ -142,6 +156,18 @@ class Training:
             estimates=self.estimate,
             widths_adapt=None if self.score is None else "scaled" in self.score.lower(),
         )
+
+    def _check_beside_several_targets(self) -> None:
+        is_given = {
+            "--task classification": self.task == "classification",
+            "--estimate": bool(self.estimate),
+            f"--method {self.method}": self.method not in (None, "inductive"),
+            "--score": self.score is not None,
+            "--time": self.time not in ("auto", "none"),
+            "--integer": self.limits.integer is True,
+        }
+        for option in filter(is_given.get, is_given):
+            raise ValueError(f"{option} is for one --target, and there are {len(self.target)}")
 
     def _check_beside_estimate(self) -> None:
         if self.learner is not None:
@@ -179,15 +205,36 @@ class Output:
     report: Path | None = None
 
 
+@dataclass(frozen=True)
+class Question:
+    """What `predict` is asked about each row, besides its regions."""
+
+    event_text: str | None
+    side: Side | None
+
+    def check(self, has_labels: bool, is_joint: bool) -> None:
+        if is_joint and self != Question(None, None):
+            option = "--side" if self.event_text is None else "--event"
+            raise ValueError(f"{option} is for one target, and there are several")
+        if has_labels and self.side is not None:
+            raise ValueError("--side bounds a number, and the target is read as labels: see --task")
+
+
 Event = Annotated[
     str | None,
     Parameter(
         group="Answers",
         allow_leading_hyphen=True,
         help=(
-            'Add the lower and upper probability of an event: "> 2500", "<= 3", "10..20" or'
-            ' "Adelie|Gentoo".'
+            'Add the probability of an event, and whether it is ruled in or out: "> 2500", "<= 3",'
+            ' "10..20" or "Adelie|Gentoo".'
         ),
+    ),
+]
+OneSide = Annotated[
+    Side | None,
+    Parameter(
+        group="Answers", help="Give a bound on one side only, as for the stock or capacity to hold."
     ),
 ]
 Source = Annotated[Path, Parameter(allow_leading_hyphen=True)]

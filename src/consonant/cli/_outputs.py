@@ -11,6 +11,7 @@ from pathlib import Path
 from .._common.files import written_whole
 from .._common.messages import require
 from ..tables import Notes, Piece, Writer, write_delimited, writer_for
+from ._levels import levels_of
 from ._options import Output
 from ._terminal import on_terminal, print_table
 
@@ -22,7 +23,7 @@ def checked_writer(
     if output.out is not None:
         write = writer_for(output.out)
     elif on_terminal(output.out):
-        write = partial(print_table, notes=notes)
+        write = partial(print_table, levels=levels_of(output, Notes()), notes=notes)
     else:
         write = _to_standard_output
     check_paths([output.out, output.report, plot], inputs)

@@ -16,6 +16,7 @@ from rich.text import Text
 from .._common.arrays import Array
 from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen
 from ..tables import Notes, Piece, as_text, displayed, printable
+from ._verdicts import with_verdicts
 
 _SHOWN_ROWS = 200
 _WIDEST_COLUMN = 40  # characters; longer cells can be folded
@@ -29,17 +30,18 @@ def on_terminal(out: Path | None) -> bool:
     return out is None and sys.stdout.isatty()
 
 
-def print_table(pieces: Iterable[Piece], notes: Notes) -> None:
+def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> None:
     """The first rows. If the table is too wide, the user's own columns after the first give way."""
     header: list[str] = []
     rows: list[list[str]] = []
     n_inputs = 0
     n_rows = 0
     for piece in pieces:
-        header = list(map(_heading, piece.header))
+        shown_piece = with_verdicts(piece.head(_SHOWN_ROWS - len(rows)), levels)
+        header = list(map(printable, shown_piece.header))
         n_inputs = piece.n_inputs
         n_rows += len(piece)
-        rows += _displayed_rows(piece.head(_SHOWN_ROWS - len(rows)))
+        rows += _displayed_rows(shown_piece)
     console = Console()
     shown = _columns_that_fit(header, rows, n_inputs, console.width)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
@@ -89,11 +91,6 @@ def _number_bars(contour: Contour, y: Array) -> list[tuple[str, float]]:
     )
     outcomes = np.unique(space.nearest(np.append(spread, np.mean(y))))
     return list(zip(map(displayed, outcomes.tolist()), np.asarray(contour(outcomes)), strict=True))
-
-
-def _heading(title: str) -> str:
-    """lower_probability and upper_probability take two lines."""
-    return printable(title).replace("er_probability", "er\nprobability")
 
 
 def _displayed_rows(piece: Piece) -> list[list[str]]:

@@ -12,7 +12,7 @@ from ..data import label_codes
 from ..dated import DatedPredictor, orders_rows, outcomes_move
 from ..evaluation import Evaluation, TooFewTimes, evaluate, evaluate_in_time_order
 from ..predictors import MondrianRule, Predictor
-from ..recipes import DATED, Recipe, choose
+from ..recipes import DATED, Recipe, choose, choose_joint
 from ..tables import Dataset, Notes
 from ._estimates import around_estimates, limits_for_estimates, warn_if_in_other_units
 from ._later_rows import time_name
@@ -28,6 +28,8 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
     """For `data.features`. It takes no account of time."""
     if not 0 <= training.seed <= _LARGEST_SEED:
         raise ValueError(f"--seed must lie between 0 and {_LARGEST_SEED}")
+    if training.is_joint:
+        return _joint_predictor(data, training, notes)
     recipe = choose(
         "classification" if data.is_classification else "regression",
         len(data.y),
@@ -44,6 +46,13 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
         return around_estimates(predictor, recipe, data.schema.estimates, training, notes)
     notes.add(f"method: {recipe}")
     return predictor
+
+
+def _joint_predictor(data: Dataset, training: Training, notes: Notes) -> Predictor:
+    recipe = choose_joint(len(data.y), training.learner)
+    notes.add(f"method: {recipe}")
+    bounds = GivenLimits.of(training.limits, data.schema).bounds
+    return recipe.build(random_state=training.seed, bounds=bounds)
 
 
 def limits_of(data: Dataset, training: Training) -> GivenLimits:
@@ -74,7 +83,7 @@ def trained(data: Dataset, training: Training, notes: Notes) -> Predictor:
     """A dated predictor fits each of its parts only when new rows, or a model file, need it."""
     predictor = build_predictor(data, training, notes)
     if data.time is None:
-        predictor.fit(data.features, data.y, data.groups, by=data.by)
+        predictor.fit(data.features, data.named_outcomes, data.groups, by=data.by)
     else:
         dated = _dated(predictor, data, training)
         predictor = dated.fit_lazily(data.X, data.y, data.groups, by=data.by)
@@ -84,7 +93,7 @@ def trained(data: Dataset, training: Training, notes: Notes) -> Predictor:
 
 def suited_to_groups(data: Dataset, training: Training, alpha: float) -> Training:
     """Where too few groups would be held out to bound a region, all of them calibrate in turn."""
-    if training.method is not None or training.estimate or data.groups is None:
+    if training.method is not None or training.estimate or training.is_joint or data.groups is None:
         return training
     n_groups = len(set(data.groups))
     n_needed = 1 / alpha - 1
@@ -98,7 +107,7 @@ def evaluated(
     return evaluate(
         build_predictor(data, training, notes),
         data.features,
-        data.y,
+        data.named_outcomes,
         n_folds,
         levels,
         groups=data.groups,

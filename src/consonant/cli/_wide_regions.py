@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.sides import Side
 from ..data import is_missing, listed
 from ..imprecise import UNSEEN, Contour, LabelRegion, Region, percent
 from ..ranking import exceeds
@@ -50,13 +51,17 @@ class WideRegions:
         return counts
 
     def observe(
-        self, contour: Contour, regions: Mapping[float, Region], categories: Array | None
+        self,
+        contour: Contour,
+        regions: Mapping[float, Region],
+        categories: Array | None,
+        side: Side | None = None,
     ) -> None:
         from ..evaluation import has_too_few_rows
 
         self.n_rows += contour.n_samples
         for level, region in regions.items():
-            self.count(level, has_too_few_rows(contour, region, level), categories)
+            self.count(level, has_too_few_rows(contour, region, level, side), categories)
             if isinstance(region, LabelRegion) and contour.n_samples:
                 self.has_short_labels |= bool(exceeds(contour.floor.value, level).any())
                 self.shows_unseen |= bool(np.any(region.includes_unseen))

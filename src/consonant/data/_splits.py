@@ -126,6 +126,8 @@ def split_off(size: float, y: Array, groups: Array | None, random_state: Seed) -
 
 def _is_lopsided(y: Array, is_held: Array) -> bool:
     """Whether the held outcomes rank above or below the others by more than chance explains."""
+    if y.ndim == 2:
+        return any(_is_lopsided(target, is_held) for target in y.T)
     # `label_codes` looks up each distinct value, which is slow where nearly all differ.
     codes = label_codes(y) if y.dtype.kind != "f" else np.unique(y, return_inverse=True)[1]
     counts = np.bincount(codes)

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._common.arrays import Array, per_row
 from .._common.protocols import TableLike, VectorLike
+from .._common.sides import Side
 from ..data import (
     Times,
     count_rows,
@@ -142,13 +143,23 @@ class Dated(DatedParts):
             others=others,
         )
 
-    def check_options(self, weights: VectorLike | None = None, delta: float | None = None) -> None:
-        self.predictor.check_options(weights, delta)
+    def check_options(
+        self,
+        weights: VectorLike | None = None,
+        delta: float | None = None,
+        side: Side | None = None,
+    ) -> None:
+        self.predictor.check_options(weights, delta, side)
 
     def _new_rows(
-        self, X: TableLike, by: VectorLike | None, weights: VectorLike | None, delta: float | None
+        self,
+        X: TableLike,
+        by: VectorLike | None,
+        weights: VectorLike | None,
+        delta: float | None,
+        side: Side | None = None,
     ) -> Batch:
-        self.check_options(weights, delta)
+        self.check_options(weights, delta, side)
         X = self._checked(X)
         times = self.clock_.read(X)
         series = self.series_.codes(X, count_rows(X))
@@ -165,6 +176,7 @@ class Dated(DatedParts):
             Strata(),
             weights,
             delta,
+            side,
             by=categories,
             times=times,
             series=series,
@@ -215,6 +227,7 @@ class Dated(DatedParts):
             by=per_row(batch.by, rows),
             weights=batch.weights,
             delta=batch.delta,
+            side=batch.side,
         )
 
     def _later_rows(self, batch: Batch, rows: Array) -> NewRows:

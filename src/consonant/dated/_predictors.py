@@ -8,13 +8,25 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._common.arrays import Array
+from .._common.arrays import Array, per_row
 from .._common.protocols import TableLike, VectorLike
 from .._common.saved import Saved
-from ..data import Times, distinct
-from ..imprecise import Bounds, Consonance, Integer, LabelContour, NumericContour
+from ..data import Times, distinct, take_rows
+from ..imprecise import (
+    Bounds,
+    Consonance,
+    Contour,
+    EventLike,
+    Integer,
+    LabelContour,
+    NumericContour,
+    NumericRegion,
+    as_event,
+    from_equal_tails,
+    without_anchor,
+)
 from ..nonconformity import AbsError, ClassNC, RegrNC, Transformed
-from ..predictors import Classifier, NewRows, Regressor, count_labels
+from ..predictors import Classifier, NewRows, Regressor, Support, count_labels
 from ._base import Dated
 from ._batch import Batch
 from ._history import SeriesHistory
@@ -22,6 +34,8 @@ from ._joined import joined_labels, joined_numbers
 from ._later_labels import LaterLabels
 from ._later_numbers import LaterNumbers
 from ._rows import Past
+
+_SHARE_OF_MISSES = 0.5  # on each side of a later row's interval
 
 
 class DatedRegressor(Regressor, Dated):
@@ -90,6 +104,33 @@ class DatedRegressor(Regressor, Dated):
     def predict(self, X: TableLike) -> Array:
         return self._predict(X)  # each route keeps to its own space
 
+    @property
+    def has_distribution(self) -> bool:
+        """Whether the wrapped predictor has signed scores. Later rows never do."""
+        return bool(self.within_.has_distribution)
+
+    def event_probability(
+        self,
+        X: TableLike,
+        event: EventLike,
+        *,
+        by: VectorLike | None = None,
+        weights: VectorLike | None = None,
+        contour: Contour | None = None,
+    ) -> Array:
+        batch = self._new_rows(X, by, weights, None)
+        pieces = as_event(event).on_line().broadcast(len(batch))
+        chances = np.empty(len(batch))
+        for route, rows in batch.split():
+            of_rows = NumericRegion(pieces.take(rows))
+            if route == "within":
+                chances[rows] = self.within_.event_probability(
+                    take_rows(batch.X, rows), of_rows, by=per_row(batch.by, rows), weights=weights
+                )
+            else:
+                chances[rows] = from_equal_tails(self._answer(batch, rows, route, None), of_rows)
+        return chances
+
     def _learn_outcomes(self, y: Array, groups: Array | None, classes: VectorLike | None) -> None:
         self.space_ = self._limit_rule.learnt_from(y, groups)
         self.later_space_ = self.space_
@@ -121,6 +162,8 @@ class DatedRegressor(Regressor, Dated):
 
     def _contour(self, rows: NewRows, consonance: Consonance) -> NumericContour:
         assert isinstance(rows, Batch)
+        if rows.side is not None:
+            consonance = without_anchor(consonance)
         parts = [(at, self._answer(rows, at, route, consonance)) for route, at in rows.split()]
         if len(parts) == 1:
             return parts[0][1]
@@ -134,6 +177,8 @@ class DatedRegressor(Regressor, Dated):
             assert isinstance(contour, NumericContour)
             return contour
         contour = self._later_contour(batch, rows, route, consonance)
+        if batch.side is not None:
+            contour = contour.one_end(batch.side, _SHARE_OF_MISSES)
         return contour.limited(self.later_space_, beyond=contour.floor.value)
 
     def _later_contour(
@@ -198,6 +243,15 @@ class DatedClassifier(Classifier, Dated):
     def pool_rare(self) -> bool:  # type: ignore[override]
         """The wrapped predictor's."""
         return self.predictor.pool_rare
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.within_.has_probabilities
+
+    def _support(self, X: TableLike) -> Support:
+        """The wrapped predictor's, for later rows too, so it knows of no drift."""
+        support: Support = self.within_.support(X)
+        return support
 
     def _learn_outcomes(self, y: Array, groups: Array | None, classes: VectorLike | None) -> None:
         self.classes_ = distinct(y) if classes is None else distinct(y, classes)

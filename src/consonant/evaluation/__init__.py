@@ -4,6 +4,7 @@ from ._evaluate import compare, evaluate
 from ._martingale import ALARM, Martingale, martingale
 from ._measure_contour import measure
 from ._measures import coverage, false_p_value, interval_score, mean_size
+from ._reliability import Reliability
 from ._results import Comparison, Evaluation
 from ._row_measures import has_too_few_rows
 from ._scorer import scorer
@@ -14,6 +15,7 @@ __all__ = [
     "Comparison",
     "Evaluation",
     "Martingale",
+    "Reliability",
     "TooFewTimes",
     "compare",
     "coverage",

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from .._common.arrays import Array
 from .._common.protocols import VectorLike
 from ..data import as_labels, check_outcome_vector, positions
-from ..imprecise import Contour, LabelContour, NumberSpace
+from ..imprecise import Contour, JointContour, LabelContour, NumberSpace
 
 
 def check_contour(contour: object) -> None:
@@ -21,6 +23,9 @@ def check_contour(contour: object) -> None:
 
 def check_outcomes(contour: Contour, y: VectorLike | None) -> Array:
     """One outcome for each row of a batch; one or more for a single contour."""
+    if isinstance(contour, JointContour):
+        space = replace(contour.outcome_space, given=NumberSpace())  # a broken limit is just a miss
+        return space.check(y, None if contour.is_single else len(contour))
     vector = None if y is None else np.atleast_1d(as_labels(y))
     outcomes = check_outcome_vector(vector, None)
     if not contour.is_single and len(outcomes) != len(contour):

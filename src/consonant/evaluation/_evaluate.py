@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import TypeVar
 
 from .._common.protocols import Folds, Seed, TableLike, VectorLike
+from ..calibration import VennAbersClassifier
 from ..data import check_categories, check_weights, count_rows, draw_folds, group_codes, indexable
 from ..imprecise import Consonance, OutcomeSpace, check_consonance
 from ..predictors import Predictor
@@ -17,7 +18,7 @@ Name = TypeVar("Name", bound=Hashable)
 
 
 def evaluate(
-    predictor: Predictor,
+    predictor: Predictor | VennAbersClassifier,
     X: TableLike,
     y: VectorLike,
     cv: Folds = 5,
@@ -38,8 +39,9 @@ def evaluate(
 
     Parameters
     ----------
-    predictor : inductive, cross or transductive predictor
-        It need not be fitted, and is left as it is.
+    predictor : predictor or VennAbersClassifier
+        It need not be fitted, and is left as it is. A classifier's calibrated probabilities are
+        measured too.
     X : array, frame, sparse matrix or list of shape (n_samples, n_features)
         The rows.
     y : array-like of shape (n_samples,)
@@ -113,7 +115,8 @@ def evaluate(
 
 
 def compare(
-    predictors: Mapping[Name, Predictor] | Iterable[Predictor],
+    predictors: Mapping[Name, Predictor | VennAbersClassifier]
+    | Iterable[Predictor | VennAbersClassifier],
     X: TableLike,
     y: VectorLike,
     cv: Folds = 5,
@@ -211,11 +214,18 @@ def compare(
 
 
 def _by_name(
-    predictors: Mapping[Name, Predictor] | Iterable[Predictor],
+    predictors: Mapping[Name, Predictor | VennAbersClassifier]
+    | Iterable[Predictor | VennAbersClassifier],
 ) -> dict[Hashable, Predictor]:
+    named: dict[Hashable, Predictor | VennAbersClassifier]
     if isinstance(predictors, Mapping):
-        return dict(predictors.items())
-    return {f"{k}: {type(predictor).__name__}": predictor for k, predictor in enumerate(predictors)}
+        named = dict(predictors.items())
+    else:
+        named = {f"{k}: {type(model).__name__}": model for k, model in enumerate(predictors)}
+    return {
+        name: model.unfitted_conformal() if isinstance(model, VennAbersClassifier) else model
+        for name, model in named.items()
+    }
 
 
 def _shared_outcome_space(predictors: Collection[Predictor]) -> OutcomeSpace:
@@ -223,5 +233,5 @@ def _shared_outcome_space(predictors: Collection[Predictor]) -> OutcomeSpace:
         raise TypeError("expected conformal predictors, such as InductiveRegressor(model)")
     spaces = [predictor.outcome_space for predictor in predictors]
     if len({space.name for space in spaces}) > 1:
-        raise ValueError("classifiers and regressors cannot be compared with each other")
+        raise ValueError("classifiers, regressors and joint regressors cannot be compared")
     return spaces[0]

@@ -114,6 +114,7 @@ def _measured(model: Predictor, experiment: Experiment, held: Array) -> pd.DataF
     contour = model.predict_contour(
         X, consonance=experiment.consonance, by=by, weights=weights, delta=experiment.delta
     )
+    has_probabilities = isinstance(model, Classifier) and model.has_probabilities
     lines = measured_rows(
         contour,
         experiment.y[held],
@@ -122,6 +123,7 @@ def _measured(model: Predictor, experiment: Experiment, held: Array) -> pd.DataF
         categories=categories_of(model.mondrian, X, by, len(held)),
         prediction=model.point_prediction(X, contour),
         groups=per_row(experiment.groups, held),
+        probabilities=model.label_probabilities(X) if has_probabilities else None,
     )
     if isinstance(model, Classifier) and model.pool_rare and model.mondrian is True:
         y = lines["y"].to_numpy()

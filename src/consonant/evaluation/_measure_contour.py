@@ -5,15 +5,30 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._common.arrays import Array
 from .._common.protocols import VectorLike
 from ..data import frame, group_codes, one_per_row, stacked
-from ..imprecise import Contour, LabelContour, LabelRegion, NumericContour, NumericRegion
+from ..imprecise import (
+    Contour,
+    JointContour,
+    LabelContour,
+    LabelRegion,
+    NumericContour,
+    NumericRegion,
+    by_label,
+)
 from ..ranking import Levels, check_levels
 from ._checks import check_contour, check_outcomes
 from ._results import Evaluation
-from ._row_measures import false_p_values, has_too_few_rows, short_labels, true_p_values
+from ._row_measures import (
+    false_p_values,
+    has_too_few_rows,
+    probability_columns,
+    short_labels,
+    true_p_values,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +42,7 @@ def measure(
     prediction: VectorLike | None = None,
     groups: VectorLike | None = None,
     categories: VectorLike | None = None,
+    probabilities: ArrayLike | None = None,
 ) -> Evaluation:
     """Measure how often a contour's regions hold the outcomes, and how large they are.
 
@@ -48,6 +64,9 @@ def measure(
         Repeated subjects, each of which then counts equally toward coverage.
     categories : array-like of shape (n_samples,), optional
         Each row's category, for `Evaluation.coverage_by`.
+    probabilities : array-like of shape (n_samples, n_labels), optional
+        For labels: any model's probabilities, such as a predictor's ``label_probabilities(X)``, for
+        their log loss, Brier score and reliability.
 
     Returns
     -------
@@ -74,17 +93,33 @@ def measure(
     levels = sorted(check_levels(alpha))
     n_samples = len(outcomes)
     if prediction is None:
-        prediction = np.broadcast_to(_most_plausible(contour), n_samples)
+        prediction = np.broadcast_to(_most_plausible(contour), outcomes.shape)
+    if outcomes.ndim == 1:
+        prediction = one_per_row(prediction, n_samples, "prediction")
     lines = measured_rows(
         contour,
         outcomes,
         levels,
         rows=np.arange(n_samples),
-        prediction=one_per_row(prediction, n_samples, "prediction"),
+        prediction=np.asarray(prediction),
         groups=group_codes(groups, n_samples),
         categories=None if categories is None else one_per_row(categories, n_samples, "categories"),
+        probabilities=_checked_probabilities(contour, probabilities, n_samples),
     )
     return Evaluation(lines, contour.outcome_space, n_samples)
+
+
+def _checked_probabilities(
+    contour: Contour, probabilities: ArrayLike | None, n_samples: int
+) -> Array | None:
+    if probabilities is None:
+        return None
+    if not isinstance(contour, LabelContour):
+        raise TypeError("probabilities= is for labels; a distribution of numbers has crps(y)")
+    table = by_label(probabilities, contour.labels, "probabilities")
+    if len(np.atleast_2d(table)) != n_samples or not ((table >= 0) & (table <= 1)).all():
+        raise ValueError(f"probabilities needs {n_samples} rows of numbers between 0 and 1")
+    return np.atleast_2d(table)
 
 
 def _most_plausible(contour: Contour) -> Array:
@@ -92,7 +127,7 @@ def _most_plausible(contour: Contour) -> Array:
         if contour.prediction is not None:
             return contour.prediction
         return np.asarray(contour.labels[contour.p_values.argmax(axis=-1)])
-    assert isinstance(contour, NumericContour)
+    assert isinstance(contour, NumericContour | JointContour)
     return np.asarray(contour.best)
 
 
@@ -105,19 +140,19 @@ def measured_rows(
     prediction: Array,
     groups: Array | None,
     categories: Array | None,
+    probabilities: Array | None = None,
 ) -> pd.DataFrame:
     """The table that is `Evaluation.rows`. `rows` are these rows' positions in the data."""
-    at_every_level = {
-        "row": rows,
-        "unit": rows if groups is None else groups,
-        "y": y,
-        "prediction": prediction,
-    }
+    at_every_level = {"row": rows, "unit": rows if groups is None else groups}
+    if y.ndim == 1:
+        at_every_level |= {"y": y, "prediction": prediction}
     if categories is not None:
         at_every_level["category"] = categories
     at_every_level["p_value"] = true_p_values(contour, y)
     if isinstance(contour, LabelContour):
         at_every_level["false_p_value"] = false_p_values(contour, y)
+        if probabilities is not None:
+            at_every_level |= probability_columns(contour, probabilities, y)
     tables = [
         frame({"alpha": float(level), **at_every_level, **_region_columns(contour, y, level)})
         for level in levels

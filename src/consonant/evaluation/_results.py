@@ -14,6 +14,7 @@ from ..data import frame, label_codes, one_per_row, stacked
 from ..imprecise import LabelSpace, OutcomeSpace
 from ..ranking import Levels
 from ._martingale import Martingale, martingale
+from ._reliability import Reliability
 from ._summary import coverage_columns, summary_columns
 
 if TYPE_CHECKING:
@@ -47,7 +48,10 @@ class Evaluation:
         region's ``covered``, ``size``, ``empty`` and ``too_few_rows``. Numbers add ``low`` and
         ``high``. Labels add ``false_p_value``, ``includes_unseen``, and ``short_labels``, the
         number that have too few rows to be ruled out. Where rare labels share a stratum,
-        `evaluate` adds ``rare_label``: whether y had none of its own in its fold.
+        `evaluate` adds ``rare_label``: whether y had none of its own in its fold. With
+        probabilities there are ``log_loss`` and ``brier_score``; and ``probability`` and
+        ``happened``, of the label ``rated``, for `reliability`. Several targets have no ``y`` or
+        ``prediction``.
 
     Examples
     --------
@@ -93,6 +97,12 @@ class Evaluation:
             - ``point_accuracy``: the share of point predictions that are right.
             - ``includes_unseen``, if any set does: the share that also hold ``(other)``, which
               the sizes do not count.
+            - ``log_loss``: the mean of −ln of the true label's calibrated probability.
+            - ``brier_score``: the mean squared error of those probabilities, summed over the labels
+              and, for two labels, halved. Smaller is better for both, and neither depends on the
+              level. `measure` has them only if it is given the probabilities.
+
+            For several targets, a size is a volume, and the only further column is ``unbounded``.
         """
         lines = {
             alpha: summary_columns(rows, alpha, self.outcome_space)
@@ -101,6 +111,8 @@ class Evaluation:
         table = frame(lines.values(), index=list(lines)).rename_axis("alpha")
         if np.any(self.rows.get("includes_unseen", False)):
             table["includes_unseen"] = self.rows.groupby("alpha")["includes_unseen"].mean()
+        for name in self.rows.columns.intersection(["log_loss", "brier_score"]):
+            table[name] = self.rows.groupby("alpha")[name].mean()
         return table
 
     def at_levels(self, alpha: Levels) -> Self:
@@ -146,6 +158,31 @@ class Evaluation:
         table["category"] = [category for _, category in lines]
         return table.set_index(["alpha", "category"])
 
+    def reliability(self) -> Reliability:
+        """Compare a classifier's calibrated probabilities with how often they came true.
+
+        With two labels, they are those of the second. With more, of each row's likeliest label.
+
+        Returns
+        -------
+        Reliability
+            It prints as a table, and has a ``plot``.
+
+        Raises
+        ------
+        TypeError
+            If no probabilities were measured.
+        """
+        if "probability" not in self.rows:
+            raise TypeError(
+                "reliability is for a classifier's probabilities: use evaluate, or pass them to"
+                " measure; for any other event, make a Reliability yourself"
+            )
+        rows = self.rows[self.rows["alpha"] == self.rows["alpha"].iloc[0]]
+        rated = rows["rated"].unique()
+        subject = str(rated[0]) if len(rated) == 1 else "the likeliest label"
+        return Reliability(rows["probability"], rows["happened"], subject)
+
     def martingales(self, random_state: int = 0) -> dict[str, Martingale]:
         """Test whether the order of the rows matters, which the promise assumes it does not.
 
@@ -160,14 +197,14 @@ class Evaluation:
         Returns
         -------
         dict of str to Martingale
-            One test on the "outcomes", and one on the held-out "errors".
+            One test on the "outcomes", and one on the held-out "errors". Several targets have only
+            the second.
         """
         rows = self.rows.sort_values("row", kind="stable").drop_duplicates("unit")
-        outcome_ranks = label_codes(rows["y"].to_numpy())
-        return {
-            "outcomes": martingale(outcome_ranks, random_state),
-            "errors": martingale(-rows["p_value"], random_state),
-        }
+        tests = {}
+        if "y" in rows:
+            tests["outcomes"] = martingale(label_codes(rows["y"].to_numpy()), random_state)
+        return tests | {"errors": martingale(-rows["p_value"], random_state)}
 
     def accuracy(self) -> float | pd.Series:
         """Give the coverage, under orange3-conformal's name for it.

@@ -5,8 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from .._common.arrays import Array, Numbers
+from .._common.rounding import EPSILON
+from .._common.sides import Side
 from ..data import positions
-from ..imprecise import Contour, LabelContour, NumericContour, Region
+from ..imprecise import Contour, JointContour, LabelContour, NumericContour, NumericRegion, Region
 from ..ranking import exceeds
 
 
@@ -18,7 +20,9 @@ def interval_scores(low: Numbers, high: Numbers, y: Array, alpha: float) -> Arra
     return np.asarray(high - low + 2 * miss / alpha)
 
 
-def has_too_few_rows(contour: Contour, region: Region, alpha: float) -> Array:
+def has_too_few_rows(
+    contour: Contour, region: Region, alpha: float, side: Side | None = None
+) -> Array:
     """Find the rows whose region has too little data behind it to be bounded.
 
     Parameters
@@ -29,6 +33,8 @@ def has_too_few_rows(contour: Contour, region: Region, alpha: float) -> Array:
         Its region at this level.
     alpha : float
         The miss rate.
+    side : {"upper", "lower"}, optional
+        That of a one-sided contour, whose other end is open anyway.
 
     Returns
     -------
@@ -37,7 +43,10 @@ def has_too_few_rows(contour: Contour, region: Region, alpha: float) -> Array:
     """
     if isinstance(contour, LabelContour):
         return np.asarray(short_labels(contour, alpha).all(axis=1))
-    return np.atleast_1d(exceeds(contour.floor.value, alpha) | np.isinf(region.size))
+    extent = region.size
+    if side is not None and isinstance(region, NumericRegion):
+        extent = region.high if side == "upper" else region.low
+    return np.atleast_1d(exceeds(contour.floor.value, alpha) | np.isinf(extent))
 
 
 def short_labels(contour: LabelContour, alpha: float) -> Array:
@@ -51,6 +60,8 @@ def true_p_values(contour: Contour, y: Array) -> Array:
     if isinstance(contour, LabelContour):
         is_true = _is_true_label(contour, y)
         return np.where(is_true.any(axis=1), _sum_of_p_values(contour, is_true), contour.unseen)
+    if isinstance(contour, JointContour):
+        return np.asarray(contour(y))
     assert isinstance(contour, NumericContour)
     outcomes_by_row = y[None, :] if contour.is_single else y[:, None]
     return contour.transducer.at(outcomes_by_row).ravel()
@@ -61,6 +72,24 @@ def false_p_values(contour: LabelContour, y: Array) -> Array:
     is_false = ~_is_true_label(contour, y)
     n_false = is_false.sum(axis=1)
     return np.asarray(_sum_of_p_values(contour, is_false) / np.maximum(n_false, 1))
+
+
+def probability_columns(contour: LabelContour, table: Array, y: Array) -> dict[str, Array]:
+    """From rows × labels of probabilities. A label that was never seen gets its plausibility."""
+    is_true = _is_true_label(contour, y)
+    is_known = is_true.any(axis=1)
+    of_truth = np.where(is_known, (table * is_true).sum(axis=1), contour.unseen)
+    squared_error = ((table - is_true) ** 2).sum(axis=1) + ~is_known
+    has_two_labels = table.shape[1] == 2
+    rated = np.ones(len(y), dtype=np.intp) if has_two_labels else table.argmax(axis=1)
+    rows = np.arange(len(y))
+    return {
+        "log_loss": -np.log(np.maximum(of_truth, EPSILON)),
+        "brier_score": squared_error / 2 if has_two_labels else squared_error,
+        "rated": contour.labels[rated],
+        "probability": table[rows, rated],
+        "happened": is_true[rows, rated],
+    }
 
 
 def _is_true_label(contour: LabelContour, y: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 from scipy.stats import trim_mean
 
-from ..imprecise import LabelSpace, OutcomeSpace
+from ..imprecise import JointSpace, LabelSpace, OutcomeSpace
 from ._row_measures import interval_scores
 
 if TYPE_CHECKING:
@@ -25,13 +25,16 @@ def summary_columns(rows: pd.DataFrame, alpha: float, space: OutcomeSpace) -> di
     columns["empty"] = rows["empty"].mean()
     if isinstance(space, LabelSpace):
         return columns | _label_columns(rows)
+    columns["unbounded"] = np.isinf(rows["size"]).mean()
+    if isinstance(space, JointSpace):
+        return columns
     return columns | _number_columns(rows, alpha)
 
 
 def coverage_columns(rows: pd.DataFrame) -> dict[str, float]:
     """Each group counts once, with the share of its rows that were covered."""
     share_covered = rows.groupby("unit")["covered"].mean()
-    low, high = _clopper_pearson(hits=share_covered.sum(), misses=(1 - share_covered).sum())
+    low, high = clopper_pearson(hits=share_covered.sum(), misses=(1 - share_covered).sum())
     return {
         "rows": len(rows),
         "coverage": share_covered.mean(),
@@ -41,7 +44,7 @@ def coverage_columns(rows: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _clopper_pearson(hits: float, misses: float) -> tuple[float, float]:
+def clopper_pearson(hits: float, misses: float) -> tuple[float, float]:
     """The rates at which so many hits or more, and so many or fewer, have the chance `_TAIL`.
 
     At the rate p, P(at least k hits in n) is the distribution function of Beta(k, n − k + 1) at p.
@@ -65,7 +68,6 @@ def _number_columns(rows: pd.DataFrame, alpha: float) -> dict[str, float]:
     sizes = rows["size"].to_numpy()
     scores = interval_scores(rows["low"].to_numpy(), rows["high"].to_numpy(), y, alpha)
     return {
-        "unbounded": np.isinf(sizes).mean(),
         "interval_score": scores.mean(),
         "interdecile_mean": trim_mean(sizes, _TRIMMED_SHARE),
         "mean_abs_error": np.abs(rows["prediction"] - y).mean(),

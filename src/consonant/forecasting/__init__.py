@@ -3,7 +3,7 @@
 from ._backtest import Backtest
 from ._checks import LONGEST_HORIZON
 from ._chosen import forecast_chosen
-from ._fan import Fan, Side
+from ._fan import Fan
 from ._forecaster import Forecaster
 from ._guarantee import ForecastGuarantee
 from ._placing import RepeatedTimes
@@ -43,6 +43,5 @@ __all__ = [
     "Forecaster",
     "RepeatedTimes",
     "Replay",
-    "Side",
     "forecast_chosen",
 ]

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .._common.arrays import Array
-from ._fan import Side, levels_on
+from .._common.sides import Side
+from ._fan import levels_on
 from .tracking._memory import Pending, steps_ahead
 from .tracking._tracking import Verdict
 
@@ -57,11 +58,11 @@ class Backtest:
         self.widths += (high - low).sum(axis=-1, where=is_counted)
         self.errors += np.abs(errors).sum(axis=-1, where=is_counted)
 
-    def to_frame(self, levels: list[float], side: Side) -> pd.DataFrame:
+    def to_frame(self, levels: list[float], side: Side | None) -> pd.DataFrame:
         return pd.concat([self._at(alpha, side) for alpha in levels], ignore_index=True)
 
     @np.errstate(divide="ignore", invalid="ignore")  # a horizon with no forecasts has no means
-    def _at(self, alpha: float, side: Side) -> pd.DataFrame:
+    def _at(self, alpha: float, side: Side | None) -> pd.DataFrame:
         tracked = levels_on(side, self.levels)
         if not tracked[0] <= alpha < 1:
             raise ValueError(

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from .._common.arrays import Array, Numbers
 from .._common.intervals import Intervals
 from .._common.messages import warn
-from ..imprecise import EventLike, NumericContour, answer_columns
+from .._common.sides import Side, check_side
+from ..imprecise import EventLike, NumericContour, answer_columns, from_equal_tails
 from ..ranking import Floor, Levels, Steps, Transducer, check_levels
 from .tracking._tracking import Issued
-
-Side: TypeAlias = Literal["upper", "lower"] | None
 
 _USUAL_LEVELS = (
     *(0.001, 0.002, 0.005, 0.01, 0.02, 0.05),
@@ -29,12 +28,7 @@ def tracked_levels(alpha: Levels) -> Array:
     return np.asarray(levels[(levels > 0) & (levels < 1)])
 
 
-def check_side(side: object) -> None:
-    if side not in ("upper", "lower", None):
-        raise ValueError(f'side must be "upper", "lower" or None, not {side!r}')
-
-
-def levels_on(side: Side, levels: Array) -> Array:
+def levels_on(side: Side | None, levels: Array) -> Array:
     """The miss rates of the intervals, or of their ends on one side."""
     check_side(side)
     return levels if side is None else levels / 2
@@ -76,7 +70,7 @@ class Fan:
         self.ends[..., rows] = part.ends
         self.limits[:, rows] = part.limits
 
-    def contour(self, side: Side) -> NumericContour:
+    def contour(self, side: Side | None) -> NumericContour:
         levels = levels_on(side, self.levels)
         low, high = self.ends
         least, greatest = self.limits
@@ -86,10 +80,13 @@ class Fan:
         transducer = LevelIntervals(levels, low, high)
         return NumericContour(transducer, self.predictions, _StrictestLevel(levels[0]), None)
 
-    def columns(self, alpha: Levels, event: EventLike | None, side: Side) -> dict[str, Array]:
+    def columns(
+        self, alpha: Levels, event: EventLike | None, side: Side | None
+    ) -> dict[str, Array]:
         contour = self.contour(side)
         regions = {level: contour.region(level) for level in check_levels(alpha)}
-        return answer_columns(contour, self.predictions, regions, event)
+        probability = None if event is None else from_equal_tails(self.contour(None), event)
+        return answer_columns(contour, self.predictions, regions, event, probability)
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,11 @@ from .._common.arrays import Array, unroll
 from .._common.messages import warn
 from .._common.plottable import draw
 from .._common.saved import Saved
+from .._common.sides import Side
 from ..imprecise import Bounds, EventLike, Integer, NumericContour
 from ..ranking import Levels, check_levels
 from ._checks import Columns, check_horizon, check_season
-from ._fan import Side, tracked_levels
+from ._fan import tracked_levels
 from ._findings import findings
 from ._guarantee import ForecastGuarantee
 from ._placing import Gaps, Placing, Repeats
@@ -201,7 +202,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         self._forecast(rows)
         return self
 
-    def predict_contour(self, side: Side = None) -> NumericContour:
+    def predict_contour(self, side: Side | None = None) -> NumericContour:
         """Rate how plausible every outcome is, for each series and horizon.
 
         Parameters
@@ -219,7 +220,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         return self.fan_.contour(side)
 
     def predict_frame(
-        self, alpha: Levels = 0.1, event: EventLike | None = None, side: Side = None
+        self, alpha: Levels = 0.1, event: EventLike | None = None, side: Side | None = None
     ) -> pd.DataFrame:
         """Give forecasts and intervals as a table, the one that ``consonant forecast`` prints.
 
@@ -236,7 +237,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         -------
         pandas.DataFrame
             The series and time columns; ``horizon`` and ``prediction``; ``low_90`` and ``high_90``
-            for each level; and for an event, ``lower_probability`` and ``upper_probability``.
+            for each level; and for an event, ``lower_probability``, ``upper_probability``
+            and ``probability``, an estimate that is read off the intervals.
         """
         self._require_fitted()
         n_series = len(self.series_)
@@ -245,7 +247,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         answers = pd.DataFrame({"horizon": steps + 1, **self.fan_.columns(alpha, event, side)})
         return pd.concat([table, answers], axis=1)
 
-    def backtest(self, alpha: Levels = 0.1, side: Side = None) -> pd.DataFrame:
+    def backtest(self, alpha: Levels = 0.1, side: Side | None = None) -> pd.DataFrame:
         """Tell how the forecasts from past periods fared, over all the series.
 
         None of those forecasts had seen its outcome, so this is a fair guide to the next ones.

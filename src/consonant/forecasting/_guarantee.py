@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from .._common.sides import Side
 from ..predictors import Guarantee
 from ..ranking import check_alpha
-from ._fan import Side
 from .tracking._debt import budget
 
 _CAVEAT = (
@@ -83,7 +83,7 @@ class ForecastGuarantee(Guarantee):
         alpha: float = 0.1,
         horizon: int = 1,
         *,
-        side: Side = None,
+        side: Side | None = None,
         from_start: bool = True,
     ) -> int:
         """Give the bound for one series, shocks aside.

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from .._common.arrays import Array
+from .._common.sides import Side
 from ..data import Calendar, Times, listed, read_times
 from ..imprecise import EventLike, NumericContour
 from ..ranking import Levels, check_levels
 from ._checks import LONGEST_SERIES, Columns, column_of, finite_or_missing, names_in
-from ._fan import Fan, Side
+from ._fan import Fan
 from ._series_names import in_words, names_of_rows, numbered
 from .tracking._tracking import Tracking
 
@@ -45,7 +46,7 @@ class Replay:
         self._past = past
         self._fan = fan
 
-    def predict_contour(self, side: Side = None) -> NumericContour:
+    def predict_contour(self, side: Side | None = None) -> NumericContour:
         """Rate how plausible every outcome was, for each row.
 
         Parameters
@@ -61,7 +62,7 @@ class Replay:
         return self._fan.contour(side)
 
     def predict_frame(
-        self, alpha: Levels = 0.1, event: EventLike | None = None, side: Side = None
+        self, alpha: Levels = 0.1, event: EventLike | None = None, side: Side | None = None
     ) -> pd.DataFrame:
         """Give the table with its intervals.
 
@@ -86,7 +87,7 @@ class Replay:
             table[f"{name}_2" if name in table else name] = column
         return table
 
-    def backtest(self, alpha: Levels = 0.1, side: Side = None) -> pd.DataFrame:
+    def backtest(self, alpha: Levels = 0.1, side: Side | None = None) -> pd.DataFrame:
         """Tell how the rows that had both an interval and an outcome fared.
 
         Parameters

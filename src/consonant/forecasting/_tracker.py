@@ -10,10 +10,11 @@ from sklearn.exceptions import NotFittedError
 
 from .._common.arrays import Array
 from .._common.saved import Saved
+from .._common.sides import Side, check_side
 from ..imprecise import Bounds, Integer, NumericContour
 from ..ranking import Levels
 from ._checks import Columns, check_horizon, check_season, finite_or_missing
-from ._fan import Fan, Side, check_side, tracked_levels
+from ._fan import Fan, tracked_levels
 from ._guarantee import ForecastGuarantee
 from ._replay import PastForecasts, Replay
 from ._series_names import SeriesColumns, in_order_of, index_names, series_columns
@@ -89,7 +90,9 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         """What the intervals promise, and what they do not; print it to read both."""
         return ForecastGuarantee("over_time", horizon=self.horizon)
 
-    def step(self, y: ArrayLike | None, forecasts: ArrayLike, side: Side = None) -> NumericContour:
+    def step(
+        self, y: ArrayLike | None, forecasts: ArrayLike, side: Side | None = None
+    ) -> NumericContour:
         """Move on one period: take its outcomes, and the forecasts made after seeing them.
 
         Call it once for every period, even if nothing was seen or forecast in it.
@@ -132,7 +135,7 @@ class ForecastTracker(BaseEstimator):  # type: ignore[misc]
         self.series_ = names
         return self.fan_.contour(side)
 
-    def predict_contour(self, side: Side = None) -> NumericContour:
+    def predict_contour(self, side: Side | None = None) -> NumericContour:
         """Give the latest step's contour again, or its bounds on one side.
 
         Parameters

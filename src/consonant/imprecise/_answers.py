@@ -9,6 +9,8 @@ import numpy as np
 
 from .._common.arrays import Array
 from .contours._base import Contour
+from .joint._contour import JointContour
+from .joint._region import JointRegion
 from .outcomes._events import EventLike
 from .outcomes._regions import UNSEEN, LabelRegion, NumericRegion, Region
 
@@ -35,7 +37,11 @@ def percent(alpha: float) -> str:
 
 
 def answer_columns(
-    contour: Contour, prediction: Array, regions: Mapping[float, Region], event: EventLike | None
+    contour: Contour,
+    prediction: Array,
+    regions: Mapping[float, Region],
+    event: EventLike | None,
+    probability: Array | None = None,
 ) -> dict[str, Array]:
     """Lay answers out as the columns that `predict_frame` and the command line give.
 
@@ -49,20 +55,28 @@ def answer_columns(
         The contour's regions, by miss rate.
     event : event, set of labels or None
         An event to rate.
+    probability : array of shape (n_samples,), optional
+        An estimate of its chance.
 
     Returns
     -------
     dict of str to array of shape (n_samples,)
         ``prediction``; ``low_90`` and ``high_90``, or ``set_90``, for each level; and for an
-        event, ``lower_probability`` and ``upper_probability``.
+        event, ``lower_probability``, ``upper_probability`` and ``probability``. With several
+        targets, each has its own, with its name in front.
     """
-    columns = {"prediction": prediction}
-    for alpha, region in regions.items():
-        for name, column in _region_columns(region).items():
-            columns[f"{name}_{percent(alpha)}"] = column
+    if isinstance(contour, JointContour):
+        columns = _columns_by_target(contour, prediction, regions)
+    else:
+        columns = {"prediction": prediction}
+        for alpha, region in regions.items():
+            for name, column in _region_columns(region).items():
+                columns[f"{name}_{percent(alpha)}"] = column
     if event is not None:
         columns["lower_probability"] = np.atleast_1d(contour.lower_probability(event))
         columns["upper_probability"] = np.atleast_1d(contour.upper_probability(event))
+    if probability is not None:
+        columns["probability"] = probability
     return columns
 
 
@@ -87,6 +101,19 @@ def apart_from_unseen(label: str) -> str:
         The same, with a backslash before it if it is spelt ``(other)``.
     """
     return f"\\{label}" if label == UNSEEN else label
+
+
+def _columns_by_target(
+    contour: JointContour, prediction: Array, regions: Mapping[float, Region]
+) -> dict[str, Array]:
+    columns = {}
+    for position, target in enumerate(contour.outcome_space.targets):
+        columns[f"{target}_prediction"] = np.atleast_2d(prediction)[:, position]
+        for alpha, region in regions.items():
+            assert isinstance(region, JointRegion)
+            columns[f"{target}_low_{percent(alpha)}"] = np.atleast_2d(region.low)[:, position]
+            columns[f"{target}_high_{percent(alpha)}"] = np.atleast_2d(region.high)[:, position]
+    return columns
 
 
 def _region_columns(region: Region) -> dict[str, Array]:

@@ -19,6 +19,10 @@ from .base import RegrNC as RegrNC
 from .base import RegrNearestNeighboursNC as RegrNearestNeighboursNC
 from .base import Score as Score
 from .base import require_fitted as require_fitted
+from .joint._distances import Distances as Distances
+from .joint._joint_error import STORED_PARTS as STORED_PARTS
+from .joint._joint_error import JointError as JointError
+from .joint._shapes import ShapeName as ShapeName
 from .labels._aps import APS as APS
 from .labels._inverse_frequency import InverseFrequency as InverseFrequency
 from .labels._inverse_probability import InverseProbability as InverseProbability
@@ -40,4 +44,7 @@ from .numbers._leave_one_out import LOORegrNC as LOORegrNC
 from .numbers._mean_distance import MeanDistance as MeanDistance
 from .numbers._scaled_error import ScaledError as ScaledError
 from .summaries import Band as Band
+from .summaries import BrokenLine as BrokenLine
+from .summaries import OneSided as OneSided
+from .summaries import Signed as Signed
 from .summaries import Summary as Summary

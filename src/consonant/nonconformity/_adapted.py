@@ -14,15 +14,16 @@ from functools import cache, partial
 from typing import Generic, Self, TypeVar, cast
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from .._common.arrays import Array
+from .._common.arrays import LARGEST_FLOAT, Array
 from .._common.pairs import first_key, is_paired, paired, second_key
 from .._common.protocols import FitParams, TableLike, VectorLike
 from ..data import count_rows
 from ._checks import check_scores, for_labels
-from .base import ClassNC, RegrNC, Score
+from .base import ClassModelNC, ClassNC, RegrNC, Score
 from .summaries import Band, Summary
 
 ScoreT = TypeVar("ScoreT", bound=Score, covariant=True)
@@ -247,6 +248,30 @@ class AdaptedLabelScore(AdaptedScore[ClassNC]):
             return check_scores(self.score.label_scores(X, labels))
         return check_scores(ClassNC.label_scores(self.score, X, labels))
 
+    def label_support(self, X: TableLike, labels: Array) -> Array:
+        """Give the numbers that Venn–Abers calibrates.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            The rows, of which there may be none.
+        labels : ndarray of shape (n_labels,)
+            The labels that may occur.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            The classifier's probabilities, if the score reads any. Otherwise shares that add up to
+            1, and are larger for a label that scores better.
+        """
+        score = self.score
+        reads_table = type(score).label_scores is ClassModelNC.label_scores
+        if reads_table and "label_scores" in self._shortcuts and count_rows(X):
+            return cast(ClassModelNC, score).label_probabilities(X, labels)
+        scores = first_key(self.label_scores(X, labels)).clip(-LARGEST_FLOAT, LARGEST_FLOAT)
+        # In place of the scores themselves, whose units could round every share to 0 or 1.
+        return np.asarray(softmax(-np.arcsinh(scores), axis=1))
+
     def predict(self, X: TableLike, labels: Array) -> Array:
         """Give the point prediction. Under a user's own formula, that is the best-scoring label.
 
@@ -335,7 +360,25 @@ class AdaptedNumberScore(AdaptedScore[RegrNC]):
         return np.empty(0)
 
     def score_outcomes(self, X: TableLike, y: Array) -> tuple[Array, Array]:
-        summary = self.summarise(X)
+        return self.score_summary(self.summarise(X), y)
+
+    def score_summary(self, summary: Summary, y: Array) -> tuple[Array, Array]:
+        """Do what `score_outcomes` does, for rows that have been summarised already.
+
+        Parameters
+        ----------
+        summary : Summary
+            From `summarise`.
+        y : ndarray of shape (n_samples,)
+            The rows' outcomes.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,)
+            Larger is stranger.
+        magnitudes : ndarray of shape (n_samples,)
+            The size of the numbers that each was computed from.
+        """
         scores = check_scores(summary.calibration_score(y))
         return scores, summary.magnitude(scores)
 

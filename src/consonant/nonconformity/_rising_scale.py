@@ -104,12 +104,17 @@ class RisingScale:
             )
         return z
 
+    def inverse(self, z: Array) -> Array:
+        """`backward`, to within the rounding of `inverse_func`, and many times quicker."""
+        y = _applied(self.inverse_func, np.clip(z, *self._range()))
+        return np.asarray(np.clip(np.nan_to_num(y), self.low, self.high))
+
     def backward(self, z: Array) -> Array:
         """The outcome at each value of the scale, or else the nearest edge of the domain."""
         least = self.least_from(z)
         greatest = self.greatest_up_to(z)
         # These cross where z falls between two floats' values, and either of them will then do.
-        y = np.clip(self._guess(z), np.minimum(least, greatest), np.maximum(least, greatest))
+        y = np.clip(self.inverse(z), np.minimum(least, greatest), np.maximum(least, greatest))
         return np.asarray(np.clip(y, self.low, self.high))
 
     def least_from(self, z: Array) -> Array:
@@ -132,7 +137,7 @@ class RisingScale:
     def _searched(self, z: Array) -> Array:
         """For values within the range. A search of the whole domain takes ten times as long."""
         first, last = _places(np.array([self.low, self.high]))
-        guess = _places(self._guess(z))
+        guess = _places(self.inverse(z))
         start = np.maximum(guess - _NEARBY_FLOATS, first)
         stop = np.minimum(guess + _NEARBY_FLOATS, last)
         y = _last_float(lambda value: self.forward(value) <= z, start, stop)
@@ -142,10 +147,6 @@ class RisingScale:
             whole_domain = np.full(len(far), first), np.full(len(far), last)
             y[is_far] = _last_float(lambda value: self.forward(value) <= far, *whole_domain)
         return y
-
-    def _guess(self, z: Array) -> Array:
-        y = _applied(self.inverse_func, np.clip(z, *self._range()))
-        return np.asarray(np.clip(np.nan_to_num(y), self.low, self.high))
 
     def _range(self) -> Array:
         return self.forward(np.array([self.low, self.high]))

@@ -19,7 +19,7 @@ from ._checks import for_labels
 from ._rising_scale import Elementwise, RisingScale
 from .base import RegrNC, Score
 from .numbers._abs_error import AbsError
-from .summaries import Summary
+from .summaries import Signed, Summary
 
 _FEWEST_TO_TELL = 10  # calibration rows, to judge which scale the model predicts on
 _NEARER = 4  # times, at which a model is surely on y's own scale
@@ -231,6 +231,31 @@ class Rescaled(Summary):
 
     def anchor(self) -> Array:
         return self.scale.backward(np.asarray(self.inner.anchor(), dtype=float))
+
+    def signed(self) -> Signed | None:
+        inner = self.inner.signed()
+        return None if inner is None else _SignedInOwnUnits(inner, self.scale)
+
+    def magnitude(self, scores: Array) -> Array:
+        return self.inner.magnitude(scores)
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, inner=self.inner.take(rows))
+
+
+@dataclass(frozen=True)
+class _SignedInOwnUnits(Signed):
+    """Any rising function will do, so the way back need not be right to the last bit."""
+
+    inner: Signed
+    scale: RisingScale
+
+    def outcomes(self, scores: Numbers) -> Array:
+        outcomes = self.scale.inverse(self.inner.outcomes(scores))
+        return np.where(np.isinf(scores), scores, outcomes)
+
+    def scores(self, y: Array) -> tuple[Array, Array]:
+        return self.inner.scores(self.scale.forward(y))
 
     def magnitude(self, scores: Array) -> Array:
         return self.inner.magnitude(scores)

@@ -9,6 +9,8 @@ from ._credal import distribution_bounds, triangle
 from ._dispatch import draw, picture
 from ._forecasts import fan_chart
 from ._hulls import hull
+from ._joint import joint_contour, joint_region
+from ._probabilities import predictive_distribution, reliability
 from ._regions import numeric_region
 
 __all__ = [
@@ -17,11 +19,15 @@ __all__ = [
     "evaluation",
     "fan_chart",
     "hull",
+    "joint_contour",
+    "joint_region",
     "label_contour",
     "martingale",
     "numeric_contour",
     "numeric_region",
     "picture",
+    "predictive_distribution",
     "region_sizes",
+    "reliability",
     "triangle",
 ]

@@ -86,7 +86,11 @@ def martingale(test: Martingale, ax: Axes | None = None, threshold: float = ALAR
 
 
 def region_sizes(
-    sizes: Array, ax: Axes | None = None, labels: bool = False, whole: bool = False
+    sizes: Array,
+    ax: Axes | None = None,
+    labels: bool = False,
+    whole: bool = False,
+    volumes: bool = False,
 ) -> Axes:
     """Draw how many rows have a region of each size.
 
@@ -100,6 +104,8 @@ def region_sizes(
         Whether the sizes are numbers of labels, which get a bar each, and not lengths.
     whole : bool, default=False
         Whether they count whole numbers.
+    volumes : bool, default=False
+        Whether they are the volumes of regions of several targets.
 
     Returns
     -------
@@ -117,6 +123,8 @@ def region_sizes(
     title = "labels in the set" if labels else "length of the interval"
     if whole:
         title = "whole numbers in the interval"
+    if volumes:
+        title = "volume of the region"
     if len(finite) < len(sizes):
         title += f" ({len(sizes) - len(finite):,} more are unbounded)"
     ax.locator_params(axis="y", integer=True)

@@ -8,22 +8,26 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..evaluation import Evaluation, Martingale
+from ..evaluation import Evaluation, Martingale, Reliability
 from ..forecasting import Forecaster
 from ..imprecise import (
-    Contour,
     CredalHull,
+    JointContour,
+    JointRegion,
     LabelContour,
     LabelCredalSet,
     NumericContour,
     NumericCredalSet,
     NumericRegion,
+    PredictiveDistribution,
 )
 from ._checks import evaluation, martingale, region_sizes
 from ._contours import label_contour, numeric_contour
 from ._credal import distribution_bounds, triangle
 from ._forecasts import fan_chart, fan_charts
 from ._hulls import hull
+from ._joint import joint_contour, joint_region
+from ._probabilities import predictive_distribution, reliability
 from ._regions import numeric_region
 from ._style import plain, require_matplotlib
 
@@ -46,8 +50,8 @@ def draw(subject: object, ax: Axes | None = None, **options: object) -> Axes:
     Parameters
     ----------
     subject : object
-        A contour, a numeric region, a credal set, a hull, an evaluation, a martingale, a
-        forecaster, or an array of region sizes.
+        A contour, a region of numbers, a distribution, a credal set, a hull, an evaluation, its
+        reliability, a martingale, a forecaster, or an array of region sizes.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, on a new figure.
     **options
@@ -73,6 +77,10 @@ draw.register(NumericContour, numeric_contour)
 draw.register(NumericRegion, numeric_region)
 draw.register(LabelCredalSet, triangle)
 draw.register(NumericCredalSet, distribution_bounds)
+draw.register(JointContour, joint_contour)
+draw.register(JointRegion, joint_region)
+draw.register(PredictiveDistribution, predictive_distribution)
+draw.register(Reliability, reliability)
 draw.register(CredalHull, hull)
 draw.register(Evaluation, evaluation)
 draw.register(Martingale, martingale)
@@ -114,7 +122,7 @@ def picture(subject: object, form: str, outcome: str | None = None, **options: o
         ax = fan_charts(subject, figure, **options)  # type: ignore[arg-type]
     else:
         ax = draw(subject, figure.add_subplot(), **options)
-    if outcome is not None and isinstance(subject, Contour):
+    if outcome is not None and isinstance(subject, LabelContour | NumericContour):
         ax.set_xlabel(plain(outcome))
     file = io.BytesIO()
     with rc_context({"svg.hashsalt": _NAME_SALT}):

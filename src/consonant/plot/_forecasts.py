@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.sides import Side
 from ..data import Calendar, listed
-from ..forecasting import Forecaster, Side
+from ..forecasting import Forecaster
 from ..ranking import Levels, check_levels
 from ._style import BLUE, plain, prepared_axes, region_name, require_matplotlib
 
@@ -41,7 +42,7 @@ def fan_chart(
     ax: Axes | None = None,
     series: object = None,
     alpha: Levels | None = None,
-    side: Side = None,
+    side: Side | None = None,
 ) -> Axes:
     """Draw the recent history of a series, and then its forecasts with their intervals.
 
@@ -85,7 +86,7 @@ def fan_charts(
     figure: Figure,
     series: object = None,
     alpha: Levels | None = None,
-    side: Side = None,
+    side: Side | None = None,
 ) -> Axes:
     """Fill an empty figure with a panel for each series, and give the first."""
     chart = _Chart(forecaster, alpha, side)
@@ -109,7 +110,7 @@ def fan_charts(
 class _Chart:
     """What all the panels of one forecaster are drawn from."""
 
-    def __init__(self, forecaster: Forecaster, alpha: Levels | None, side: Side) -> None:
+    def __init__(self, forecaster: Forecaster, alpha: Levels | None, side: Side | None) -> None:
         self._forecaster = forecaster
         self._levels = sorted(check_levels(_USUAL_LEVELS if alpha is None else alpha))
         self._side = side

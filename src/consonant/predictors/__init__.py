@@ -1,6 +1,7 @@
 """Predictors turn scores into contours."""
 
-from ..imprecise import NumberSpace
+from ..imprecise import JointSpace, NumberSpace
+from ..ranking import SignedRanking
 from ._best import Best
 from ._next_value import transduce
 from ._shift import DensityRatio
@@ -8,21 +9,29 @@ from .base import (
     Classifier,
     Guarantee,
     LabelPlan,
+    LabelSample,
     MondrianRule,
     NewRows,
     Predictor,
     Regressor,
+    Support,
     all_or_nothing,
     as_score,
     count_labels,
     rank_strays,
 )
 from .cross import CrossClassifier, CrossRegressor
-from .inductive import InductiveClassifier, InductiveRegressor
+from .inductive import InductiveClassifier, InductiveRegressor, JointRegressor
 from .transductive import Transductive, TransductiveClassifier, TransductiveRegressor, seeded
 
 # The parts that a model file holds, by their names in the format.
-STORED_PARTS: dict[str, type] = {"LabelPlan": LabelPlan, "NumberSpace": NumberSpace}
+STORED_PARTS: dict[str, type] = {
+    "JointSpace": JointSpace,
+    "LabelPlan": LabelPlan,
+    "LabelSample": LabelSample,
+    "NumberSpace": NumberSpace,
+    "SignedRanking": SignedRanking,
+}
 
 __all__ = [
     "STORED_PARTS",
@@ -34,11 +43,13 @@ __all__ = [
     "Guarantee",
     "InductiveClassifier",
     "InductiveRegressor",
+    "JointRegressor",
     "LabelPlan",
     "MondrianRule",
     "NewRows",
     "Predictor",
     "Regressor",
+    "Support",
     "Transductive",
     "TransductiveClassifier",
     "TransductiveRegressor",

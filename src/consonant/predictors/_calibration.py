@@ -11,9 +11,10 @@ from .._common.arrays import Array
 from .._common.protocols import TableLike
 from ..data import RowHashes, count_rows
 from ..imprecise import Consonance, LabelContour, NumericContour
-from ..nonconformity import AdaptedLabelScore, AdaptedNumberScore, AdaptedScore, Score
+from ..nonconformity import AdaptedLabelScore, AdaptedNumberScore
 from ..ranking import Nested, RankedLabels, Ranks
 from ._held_out import HeldOut
+from ._signed_scores import SignedScores
 from .base import Examples
 
 
@@ -25,23 +26,29 @@ class CalibrationRows:
     categories: Array | None
     groups: Array | None
     weights: Array | None
-    hashes: RowHashes | None
+    hashes: RowHashes | None = None
+    signed: SignedScores | None = None  # for numbers, if the score has a centre
+    # For labels: which rows are in the sample for probabilities, and those rows × labels.
+    is_sampled: Array | None = None
+    support: Array | None = None
 
     @classmethod
-    def of(cls, score: AdaptedScore[Score], examples: Examples, with_hashes: bool = False) -> Self:
-        hashes = RowHashes.of(examples.X, examples.y) if with_hashes else None
-        held_out = HeldOut.of(score, examples.X, examples.y)
-        return cls(held_out, examples.categories, examples.groups, examples.weights, hashes)
+    def of(cls, held_out: HeldOut, examples: Examples) -> Self:
+        return cls(held_out, examples.categories, examples.groups, examples.weights)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         hashes = [part.hashes for part in parts if part.hashes is not None]
+        signed = [part.signed for part in parts if part.signed is not None]
         return cls(
             HeldOut.joined([part.held_out for part in parts]),
             _joined([part.categories for part in parts]),
             _joined([part.groups for part in parts]),
             _joined([part.weights for part in parts]),
             RowHashes.joined(hashes) if hashes else None,
+            SignedScores.joined(signed) if signed else None,
+            _joined([part.is_sampled for part in parts]),
+            _joined([part.support for part in parts]),
         )
 
     def __len__(self) -> int:

@@ -34,9 +34,16 @@ class HeldOut:
     y: Array
 
     @classmethod
-    def of(cls, score: AdaptedScore[Score], X: TableLike, y: Array) -> Self:
-        scores, magnitudes = score.score_outcomes(X, y)
-        if scores.shape != y.shape:
+    def of(
+        cls,
+        score: AdaptedScore[Score],
+        X: TableLike,
+        y: Array,
+        scored: tuple[Array, Array] | None = None,
+    ) -> Self:
+        """`scored` is what ``score.score_outcomes(X, y)`` gives, if that is at hand."""
+        scores, magnitudes = scored or score.score_outcomes(X, y)
+        if scores.shape != (len(y),):
             raise ValueError(f"nonconformity must give one score a row, not shape {scores.shape}")
         noise = np.zeros_like(scores)
         is_single = _is_single_precision(X)

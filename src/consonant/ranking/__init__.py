@@ -4,9 +4,11 @@ from ._beta_band import check_delta
 from ._levels import Counts, Floor, Levels, check_alpha, check_levels
 from ._p_values import count_needed, exceeds, p_value, p_value_with_more_rows
 from ._ranks import PooledRanks, Ranking, Ranks
+from ._signed import SignedRanking, spread_over_lumps
 from ._smoothed import smoothed_p_values
 from ._strata import Bags, Strata
 from ._ties import at_least, calibration_keys, lowered, overruled, raised, typical_size
+from ._venn_abers import VennAbers, merged
 from ._weights import Weights
 from .transducers._base import Transducer
 from .transducers._counted import Counted
@@ -14,6 +16,7 @@ from .transducers._fold_sum import FoldSum
 from .transducers._grid import REFINEMENT_FITS, Grid, check_grid, default_offsets
 from .transducers._labels import LabelTransducer, PValues, RankedLabels
 from .transducers._nested import Nested
+from .transducers._one_end import OneEnd
 from .transducers._recomputed import Recomputed
 from .transducers._steps import Steps
 from .transducers._with_strays import WithStrays
@@ -29,15 +32,18 @@ __all__ = [
     "LabelTransducer",
     "Levels",
     "Nested",
+    "OneEnd",
     "PValues",
     "PooledRanks",
     "RankedLabels",
     "Ranking",
     "Ranks",
     "Recomputed",
+    "SignedRanking",
     "Steps",
     "Strata",
     "Transducer",
+    "VennAbers",
     "Weights",
     "WithStrays",
     "at_least",
@@ -50,10 +56,12 @@ __all__ = [
     "default_offsets",
     "exceeds",
     "lowered",
+    "merged",
     "overruled",
     "p_value",
     "p_value_with_more_rows",
     "raised",
     "smoothed_p_values",
+    "spread_over_lumps",
     "typical_size",
 ]

@@ -101,6 +101,27 @@ class Ranking:
         """
         return snapped(scores, self._first_keys) if is_paired(scores) else scores
 
+    def finite_scores(self, stratum: int) -> tuple[Array, Array]:
+        """List the scores of one stratum, without any that are infinite.
+
+        Parameters
+        ----------
+        stratum : int
+            Its number.
+
+        Returns
+        -------
+        scores : array of shape (n_distinct,)
+            In rising order.
+        weights : array of shape (n_distinct,)
+            The weight of the rows that have each.
+        """
+        slots = slice(self.start[stratum], self.start[stratum] + self.size[stratum] + 1)
+        scores = self.scores[slots][:0:-1]
+        weights = np.diff(self.tail[slots])[::-1]
+        is_finite = np.isfinite(scores)
+        return scores[is_finite], weights[is_finite]
+
     def banded(self, delta: float) -> Self:
         """Widen the p-values so that they hold for this one calibration set.
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..forecasting import Forecaster, Side
+from .._common.sides import Side
+from ..forecasting import Forecaster
 from ..imprecise import percent
 from ..plot import picture
 from ..tables import Piece, displayed
@@ -28,7 +29,7 @@ def forecast_page(
     forecaster: Forecaster,
     *,
     event: str | None = None,
-    side: Side = None,
+    side: Side | None = None,
 ) -> str:
     """Explain the forecasts of one series or many.
 
@@ -41,7 +42,7 @@ def forecast_page(
     forecaster : Forecaster
         What gave it. Its history is drawn, and its backtest listed.
     event : str, optional
-        The event that the last two columns rate, as the user wrote it.
+        The event that the probability and the verdicts are for, as the user wrote it.
     side : {"upper", "lower"}, optional
         The side of the bounds, if they have just one.
 
@@ -62,7 +63,7 @@ def forecast_page(
     )
 
 
-def _backtest_grid(backtest: pd.DataFrame, side: Side) -> Grid:
+def _backtest_grid(backtest: pd.DataFrame, side: Side | None) -> Grid:
     measures = [name for name in _MEASURES if not (side and name == "mean_width")]
     rows = [
         [

@@ -8,8 +8,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.sides import Side
 from ..evaluation import Evaluation
-from ..imprecise import Contour, LabelRegion, LabelSpace, OutcomeSpace, percent
+from ..imprecise import (
+    Contour,
+    JointSpace,
+    LabelRegion,
+    LabelSpace,
+    NumericContour,
+    NumericRegion,
+    OutcomeSpace,
+    percent,
+)
 from ..predictors import Guarantee
 from ..tables import Piece
 from ._sections import (
@@ -69,6 +79,7 @@ class _Page:
     n_past: int | None = None  # of values that a next one is predicted from
     answers: Grid | None = None
     event: str | None = None
+    side: Side | None = None
     coverage: Coverage | None = None
     sizes: str | None = None
     shows_unseen: bool = False  # whether some set holds "(other)"
@@ -83,6 +94,7 @@ def prediction_page(
     row_numbers: Array,
     *,
     event: str | None = None,
+    side: Side | None = None,
     evaluation: Evaluation | None = None,
     is_held_out: bool = False,
 ) -> str:
@@ -99,7 +111,9 @@ def prediction_page(
     row_numbers : array of shape (n_samples,)
         Their numbers in their file.
     event : str, optional
-        The event that the last two columns rate, as the user wrote it.
+        The event that the probability and the verdicts are for, as the user wrote it.
+    side : {"upper", "lower"}, optional
+        The side of the bounds, if they have just one.
     evaluation : Evaluation, optional
         Coverage at the subject's levels, and best at `CURVE_LEVELS` too.
     is_held_out : bool, default=False
@@ -115,14 +129,20 @@ def prediction_page(
         contour.outcome_space,
         n_rows=len(row_numbers),
         answers=answers_grid(answers.head(_LISTED_ROWS)),
-        # What the page says of events is a promise, which does not hold for later rows.
-        event=event if subject.guarantee.is_average_over_rows else None,
+        event=event,
+        side=side,
     )
     if page.n_rows:
         region = contour.region(subject.alpha)
         page.shows_unseen = isinstance(region, LabelRegion) and bool(np.any(region.includes_unseen))
         sizes = np.asarray(region.size)
-        page.sizes = sizes_image(sizes, contour.outcome_space)
+        if side is None:
+            page.sizes = sizes_image(sizes, contour.outcome_space)
+        elif isinstance(region, NumericRegion):  # how far each bound lies from its prediction
+            assert isinstance(contour, NumericContour)
+            sizes = np.abs(
+                (region.high if side == "upper" else region.low) - np.asarray(contour.best)
+            )
         for at, word in telling_rows(sizes).items():
             caption = f"Row {row_numbers[at]:,} of the file: {word}"
             page.contours.append(
@@ -185,7 +205,7 @@ def next_value_page(
     n_past : int
         How many values it comes from.
     event : str, optional
-        The event that the last two columns rate, as the user wrote it.
+        The event that the probability and the verdicts are for, as the user wrote it.
 
     Returns
     -------
@@ -211,5 +231,6 @@ def _rendered(page: _Page, subject: Subject) -> str:
         **vars(page),
         subject=subject,
         has_labels=isinstance(page.outcome_space, LabelSpace),
+        is_joint=isinstance(page.outcome_space, JointSpace),
         level=percent(subject.alpha),
     )

@@ -12,7 +12,7 @@ from .. import __version__
 from .._common.arrays import Array
 from .._common.messages import require
 from ..evaluation import Evaluation
-from ..imprecise import Contour, LabelSpace, NumberSpace, OutcomeSpace, percent
+from ..imprecise import Contour, JointSpace, LabelSpace, NumberSpace, OutcomeSpace, percent
 from ..plot import picture
 from ..tables import Piece, displayed
 
@@ -30,6 +30,14 @@ class Figure(NamedTuple):
     image: str
 
 
+class Probabilities(NamedTuple):
+    """The answer to "Can the probabilities be believed?"."""
+
+    image: str
+    log_loss: str
+    brier_score: str
+
+
 @dataclass(frozen=True)
 class Coverage:
     """The answer to "Was the promise kept?"."""
@@ -38,6 +46,7 @@ class Coverage:
     curve: str
     overall: Grid
     by_category: Grid | None
+    probabilities: Probabilities | None
 
 
 def answers_grid(answers: Piece) -> Grid:
@@ -61,7 +70,13 @@ def coverage_of(evaluation: Evaluation, levels: list[float], is_held_out: bool) 
     if isinstance(evaluation.outcome_space, LabelSpace) or "category" in evaluation.rows:
         by_category = _coverage_grid(asked.coverage_by())
     curve = embedded(picture(evaluation, "svg"))
-    return Coverage(is_held_out, curve, _coverage_grid(asked.to_frame()), by_category)
+    measures = asked.to_frame()
+    probabilities = None
+    if "log_loss" in measures:
+        image = embedded(picture(asked.reliability(), "svg"))
+        scores = (f"{measures[name].iloc[0]:.3g}" for name in ("log_loss", "brier_score"))
+        probabilities = Probabilities(image, *scores)
+    return Coverage(is_held_out, curve, _coverage_grid(measures), by_category, probabilities)
 
 
 def contour_figure(caption: str, contour: Contour, target: str, alpha: float) -> Figure:
@@ -82,7 +97,9 @@ def telling_rows(sizes: Array) -> dict[int, str]:
 
 def sizes_image(sizes: Array, space: OutcomeSpace) -> str:
     is_whole = isinstance(space, NumberSpace) and space.is_whole
-    return embedded(picture(sizes, "svg", labels=isinstance(space, LabelSpace), whole=is_whole))
+    has_labels = isinstance(space, LabelSpace)
+    is_joint = isinstance(space, JointSpace)
+    return embedded(picture(sizes, "svg", labels=has_labels, whole=is_whole, volumes=is_joint))
 
 
 def _coverage_grid(measures: pd.DataFrame) -> Grid:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
+from ..calibration import VennAbersClassifier
 from ..forecasting import Forecaster, ForecastTracker
 from ..predictors import Predictor, Transductive
 from ._libraries import Origin, versions_for
@@ -21,8 +23,8 @@ _MANIFEST_LIMIT = 500 * 10**6
 
 # Which contours and regions a predictor gives is known only at run time. With `Any` for them, a
 # type checker lets the caller read `low` or `sets` without a cast.
-Model: TypeAlias = Predictor[Any, Any] | Forecaster | ForecastTracker
-MODEL_CLASSES = (Predictor, Forecaster, ForecastTracker)
+Model: TypeAlias = Predictor[Any, Any] | VennAbersClassifier | Forecaster | ForecastTracker
+MODEL_CLASSES = (Predictor, VennAbersClassifier, Forecaster, ForecastTracker)
 # The command line's account of the training table. It is JSON, whose shape is that package's.
 Schema: TypeAlias = dict[str, Any]
 
@@ -34,6 +36,10 @@ def to_members(model: Model, schema: Mapping[str, object] | None) -> dict[str, b
     if isinstance(model, Predictor):
         model = without_unused_values(model)
         self_check = record_check(model)
+    elif isinstance(model, VennAbersClassifier):
+        model = copy.copy(model)
+        model.conformal_ = without_unused_values(model.conformal_)
+        self_check = record_check(model.conformal_)
     encode = Encoder()
     manifest = {
         "format": "consonant",
@@ -68,10 +74,11 @@ def from_members(
     schema = manifest["schema"]
     # The command line's transductive models hold rows alone: whatever trains on them is valid.
     holds_rows_alone = schema is not None and isinstance(model, Transductive)
-    if check and isinstance(model, Predictor) and not holds_rows_alone:
+    checked = model.conformal_ if isinstance(model, VennAbersClassifier) else model
+    if check and isinstance(checked, Predictor) and not holds_rows_alone:
         recorded = decode(manifest.get("check"))  # version 1 has no such key
         self_check = None if recorded is None else SelfCheck.from_data(recorded)
-        run_check(model, self_check, origin)
+        run_check(checked, self_check, origin)
     return model, schema
 
 

@@ -118,8 +118,21 @@ def _fitted_predictor_from_version_3(names: set[str], attributes: Attributes) ->
         attributes.update(listed_=None, version_3_list_=True)
 
 
+def _from_version_4(names: set[str], attributes: Attributes, origin: Origin) -> None:
+    """Neither the signs of the errors nor the held-out probabilities were kept."""
+    if "categories_" not in attributes:
+        return
+    if "InductiveRegressor" in names:
+        attributes["signed_"] = None
+    if "InductiveClassifier" in names:
+        attributes["sample_"] = None
+    if "CrossClassifier" in names:
+        attributes["samples_"] = None
+
+
 _STEPS: dict[int, Step] = {
     1: _from_version_1,
     2: _from_version_2,
     3: _from_version_3,
+    4: _from_version_4,
 }

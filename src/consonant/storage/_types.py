@@ -17,13 +17,13 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from .. import dated, forecasting, nonconformity, predictors
+from .. import calibration, dated, forecasting, nonconformity, predictors
 from .._common.saved import Saved
 from ..data import Calendar, TableEncoder, Times
 from ..learners import OneLabel, QuantileForest, Renumbered, TreeClassifier, TreeRegressor, Trees
 from ..ranking import Ranking
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 class ModelFileError(ValueError):
@@ -113,9 +113,12 @@ _CLASSES: dict[str, type] = {
     "CrossRegressor": predictors.CrossRegressor,
     "TransductiveClassifier": predictors.TransductiveClassifier,
     "TransductiveRegressor": predictors.TransductiveRegressor,
+    "JointRegressor": predictors.JointRegressor,
     "Best": predictors.Best,
     "DensityRatio": predictors.DensityRatio,
     **predictors.STORED_PARTS,
+    "VennAbersClassifier": calibration.VennAbersClassifier,
+    **calibration.STORED_PARTS,
     "Forecaster": forecasting.Forecaster,
     "ForecastTracker": forecasting.ForecastTracker,
     **forecasting.STORED_PARTS,
@@ -126,6 +129,7 @@ _CLASSES: dict[str, type] = {
     "Times": Times,
     "Ranking": Ranking,
     "TableEncoder": TableEncoder,
+    **nonconformity.STORED_PARTS,
     "EstimateColumn": nonconformity.EstimateColumn,
     "ErrorForest": QuantileForest,
     "OneLabel": OneLabel,

@@ -52,6 +52,8 @@ class Roles:
     ----------
     target : str
         The column to predict.
+    other_targets : sequence of str, default=()
+        Further columns of numbers, to predict together with it.
     task : {"classification", "regression"}, optional
         Whether it holds labels or numbers; inferred by default.
     drop : sequence of str, default=()
@@ -73,6 +75,7 @@ class Roles:
     """
 
     target: str
+    other_targets: Sequence[str] = ()
     task: Task | None = None
     drop: Sequence[str] = ()
     keep: Sequence[str] = ()

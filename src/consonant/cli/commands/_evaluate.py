@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._common.arrays import per_row
+from ...data import take_rows
 from ...imprecise import percent
 from ...tables import Dataset, Notes, Piece, Writer
 from .._datasets import read_dataset
@@ -158,12 +159,13 @@ def _page(
         # The whole table's size chooses the method, as it did for the evaluation.
         predictor = build_predictor(data, training, repeated)
         groups = per_row(data.groups, rest)
-        predictor.fit(data.features.iloc[rest], data.y[rest], groups, by=per_row(data.by, rest))
+        y = take_rows(data.named_outcomes, rest)
+        predictor.fit(data.features.iloc[rest], y, groups, by=per_row(data.by, rest))
         examples = predictor.predict_contour(
             data.features.iloc[drawn], "anchor", by=per_row(data.by, drawn)
         )
         guarantee = predictor.guarantee
         if is_in_time_order(data, training):
             guarantee = DatedGuarantee(kind="backtest", others=guarantee)
-        subject = Subject(data.schema.target_name or "", guarantee, levels, list(notes))
+        subject = Subject(", ".join(data.schema.target_names), guarantee, levels, list(notes))
         return evaluation_page(subject, evaluation, examples, data.rows[drawn])

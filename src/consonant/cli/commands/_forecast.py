@@ -30,7 +30,8 @@ from .._outputs import check_paths, checked_writer, refuse_table_name
 from ._forecast_checks import check_limits, repeats_error, settings_of
 
 if TYPE_CHECKING:
-    from ...forecasting import Forecaster, Side
+    from ..._common.sides import Side
+    from ...forecasting import Forecaster
 
 # The forecaster's findings that an option would change.
 _REMEDIES = {
@@ -54,7 +55,7 @@ def forecast_table(
     files: Files,
     options: Forecasting,
     event_text: str | None,
-    side: Side,
+    side: Side | None,
     output: Output,
     reading: Reading,
     notes: Notes,

@@ -8,14 +8,17 @@ import numpy as np
 
 from ..._common.arrays import Array
 from ..._common.tasks import Task
-from ...imprecise import Contour, LabelContour, NumericContour, answer_columns
+from ...data import positions
+from ...imprecise import Contour, LabelContour, NumericContour, answer_columns, as_event
+from ...ranking import VennAbers, merged
 from ...tables import Category, Notes, Table, read_table, tidy, values_of
-from .._event_text import event_of
+from .._event_text import ParsedEvent, event_of
 from .._levels import levels_of
 from .._limits import GivenLimits, note_limits
 from .._options import Limits, Output, Reading
 from .._outputs import checked_writer, write_page, write_plot
 from .._terminal import on_terminal, print_bars
+from .._verdicts import with_verdicts
 from .._warnings import noting_warnings
 from .._wide_regions import WideRegions
 
@@ -69,7 +72,8 @@ def next_of_column(
     )
     note_limits(contour.outcome_space, notes)
     regions = {level: contour.region(level) for level in levels}
-    columns = answer_columns(contour, prediction, regions, event)
+    probability = None if event is None else _probability(contour, y, limits, event)
+    columns = answer_columns(contour, prediction, regions, event, probability)
     answers = piece_of(columns, contour.outcome_space, is_alike=True)
     wide = WideRegions()
     wide.observe(contour, regions, categories=None)
@@ -86,7 +90,9 @@ def next_of_column(
 
         subject = Subject(name, Guarantee(), levels, list(notes))
         with noting_warnings():  # and dropping them, since the page has levels of its own
-            page = next_value_page(subject, answers, contour, len(y), event=event_text)
+            page = next_value_page(
+                subject, with_verdicts(answers, levels), contour, len(y), event=event_text
+            )
         write_page(output.report, page)
 
 
@@ -110,6 +116,18 @@ def _next_label(y: Array, declared: list[Category] | None) -> tuple[Contour, Arr
     labels, counts = np.unique(y, return_counts=True)
     commonest = labels[[counts.argmax()]]
     return contour.anchored(commonest), commonest
+
+
+def _probability(contour: Contour, y: Array, limits: GivenLimits, event: ParsedEvent) -> Array:
+    """With no features, every past value has the same prediction, and all of them calibrate."""
+    from ...predictors import InductiveRegressor
+
+    alike = np.zeros(len(y))
+    if isinstance(contour, LabelContour):
+        is_hit = as_event(event).on_labels(contour.labels)[0, positions(contour.labels, y)]
+        return merged([VennAbers.build(alike, is_hit).pair(alike[:1])])
+    model = InductiveRegressor("precomputed", bounds=limits.bounds, integer=limits.integer)
+    return model.calibrate(alike, y).event_probability(alike[:1], event)
 
 
 def _declared_labels(table: Table, name: str, y: Array) -> list[Category] | None:

@@ -8,11 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ..._common.arrays import per_row
 from ..._common.messages import progress
-from ...data import missing
 from ...tables import (
     Dataset,
     Notes,
@@ -26,8 +23,9 @@ from ...tables import (
 from .._datasets import read_both
 from .._event_text import event_of
 from .._levels import levels_of
-from .._options import Output, Reading, Training
+from .._options import Output, Question, Reading, Training
 from .._outputs import checked_writer, write_page
+from .._verdicts import with_verdicts
 from .._warnings import noting_warnings
 
 if TYPE_CHECKING:
@@ -43,7 +41,7 @@ def predict_with_model(
     new: Path,
     model: Path,
     trusted: list[str],
-    event_text: str | None,
+    question: Question,
     output: Output,
     reading: Reading,
     notes: Notes,
@@ -61,21 +59,21 @@ def predict_with_model(
     rest = read_pieces(new, lambda: saved().schema.expected(), reading, notes)
     first = next(rest)
     check_none_lacking(saved().schema, first)
-    answerer = saved().answerer(levels, event_text, reading)
+    answerer = saved().answerer(levels, question, reading)
     saved().note_limits(notes)
 
     opening = _answer_all(answerer, chain([first], rest), write, notes)
     if output.report:
         with noting_warnings():  # and dropping them, since they have been noted once
             evaluation = _measured_on_new_rows(opening, levels)
-            page = _page(answerer, opening, event_text, notes, evaluation, is_held_out=False)
+            page = _page(answerer, opening, question, notes, evaluation, is_held_out=False)
         write_page(output.report, page)
 
 
 def predict_with_training(
     new: Path,
     train: Path,
-    event_text: str | None,
+    question: Question,
     training: Training,
     output: Output,
     reading: Reading,
@@ -87,7 +85,8 @@ def predict_with_training(
         raise ValueError("standard input can be NEW or --train, but not both")
     tables = read_both(new, train, training, reading, min(levels), notes)
     data = tables.data
-    event = event_of(event_text, data.schema.labels, data.schema, reading)
+    question.check(data.is_classification, training.is_joint)
+    event = event_of(question.event_text, data.schema.labels, data.schema, reading)
     reader = Reader(data.schema, reading)
     reader.check(tables.first)  # a fault in NEW should not wait for the training
 
@@ -97,16 +96,18 @@ def predict_with_training(
     training = tables.training
     if tables.has_found_groups:
         training = suited_to_groups(data, training, min(levels))
-    answerer = Answerer(trained(data, training, notes), reader, levels, event)
+    answerer = Answerer(trained(data, training, notes), reader, levels, event, question.side)
     answerer.totals.tally.new_subjects = tables.too_few_groups
     opening = _answer_all(answerer, chain([tables.first], tables.rest), write, notes)
     if output.report:
         with noting_warnings() as repeated:
-            evaluation = _measured_on_training_rows(data, training, answerer, repeated)
-            # With too few dates to hold some out, only the new rows can be measured.
+            evaluation = None
+            if question.side is None:
+                evaluation = _measured_on_training_rows(data, training, answerer, repeated)
+            # With one side, or too few dates to hold some out, only new rows can be measured.
             is_held_out = evaluation is not None
             evaluation = evaluation or _measured_on_new_rows(opening, levels)
-            page = _page(answerer, opening, event_text, notes, evaluation, is_held_out)
+            page = _page(answerer, opening, question, notes, evaluation, is_held_out)
         write_page(output.report, page)
 
 
@@ -123,33 +124,33 @@ def _answer_all(
         return answers.piece
 
     write(map(answered, progress(tables, None, "Predicting")))
-    answerer.totals.note(answerer.predictor, answerer.reader.schema, answerer.levels[0], notes)
+    answerer.note(notes)
     return kept[0]
 
 
 def _page(
     answerer: Answerer,
     answers: Answers,
-    event_text: str | None,
+    question: Question,
     notes: Notes,
     evaluation: Evaluation | None,
     is_held_out: bool,
 ) -> str:
     from ...report import Subject, prediction_page
 
-    target = answerer.reader.schema.target_name
     subject = Subject(
-        "the outcome" if target is None else target,
+        ", ".join(answerer.reader.schema.target_names) or "the outcome",
         answerer.totals.tally.guarantee(answerer.predictor),
         answerer.levels,
         list(notes),
     )
     return prediction_page(
         subject,
-        answers.piece,
+        with_verdicts(answers.piece, answerer.levels),
         answers.contour,
         answers.row_numbers,
-        event=event_text,
+        event=question.event_text,
+        side=question.side,
         evaluation=evaluation,
         is_held_out=is_held_out,
     )
@@ -174,10 +175,13 @@ def _measured_on_new_rows(answers: Answers, levels: list[float]) -> Evaluation |
     """None if no outcome is known."""
     from ...evaluation import measure
     from ...report import CURVE_LEVELS
+    from .._answering import rows_with_outcomes
 
-    if answers.y is None or missing(answers.y).all():
+    if answers.y is None:
         return None
-    known = np.flatnonzero(~missing(answers.y))
+    known = rows_with_outcomes(answers.y)
+    if not len(known):
+        return None
     return measure(
         answers.contour[known],
         answers.y[known].tolist(),

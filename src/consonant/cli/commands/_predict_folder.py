@@ -20,7 +20,7 @@ from ...tables import (
 )
 from .._cluster import connected, result_of
 from .._levels import levels_of
-from .._options import Output, Reading
+from .._options import Output, Question, Reading
 from .._warnings import noting_warnings
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class _Job:
 
     draft: Path  # the folder to write in
     levels: list[float]
-    event_text: str | None
+    question: Question
     reading: Reading
 
 
@@ -44,7 +44,7 @@ def predict_folder(
     trusted: list[str],
     n_workers: int | None,
     scheduler: str | None,
-    event_text: str | None,
+    question: Question,
     output: Output,
     reading: Reading,
     notes: Notes,
@@ -59,30 +59,28 @@ def predict_folder(
     levels = levels_of(output, notes)
     content = model.read_bytes()
 
-    from .._answering import Totals
     from .._models import load_model
 
     # A slip in the model or the event should not wait for the cluster.
     loaded = load_model(model, trusted, content)
-    loaded.event(event_text, reading)
+    whole = loaded.answerer(levels, question, reading)
     loaded.note_limits(notes)
-    totals = Totals()
     with written_whole(output.out) as draft:
         parts = list(parquet_parts(folder.resolve()))
         for part in parts:
             (draft / part.name).parent.mkdir(parents=True, exist_ok=True)
-        job = _Job(draft, levels, event_text, reading)
+        job = _Job(draft, levels, question, reading)
         with connected(n_workers, scheduler) as client:
             # A task, not scattered data, so that a worker that replaces a dead one can get it too.
             saved = client.submit(load_model, model, trusted, content)
             futures = [client.submit(_answer_part, saved, part, job) for part in parts]
             results = progress(map(result_of, futures), len(futures), "Predicting")
             for part_totals, part_notes in results:
-                totals.include(part_totals)
+                whole.totals.include(part_totals)
                 notes.include(part_notes)
         for leftover in list(draft.rglob(".unfinished-*")):  # of workers that died
             shutil.rmtree(leftover)
-    totals.note(loaded.predictor, loaded.schema, levels[0], notes)
+    whole.note(notes)
     notes.add(f"wrote {len(parts):,} files to {output.out}")
 
 
@@ -95,7 +93,7 @@ def _check_out_folder(out: Path, folder: Path) -> None:
 
 def _answer_part(saved: SavedModel, part: ParquetPart, job: _Job) -> tuple[Totals, Notes]:
     """Runs on a worker. Each part has its own output file, so running one twice repeats no row."""
-    answerer = saved.answerer(job.levels, job.event_text, job.reading)
+    answerer = saved.answerer(job.levels, job.question, job.reading)
     with noting_warnings() as notes:
         rest = parquet_pieces(
             part.path,

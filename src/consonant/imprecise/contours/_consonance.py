@@ -50,6 +50,24 @@ def check_consonance(consonance: object) -> None:
         )
 
 
+def without_anchor(consonance: Consonance) -> Consonance:
+    """Give the repair for a one-sided contour.
+
+    A bound may rightly fall short of the prediction, so that is not raised to 1.
+
+    Parameters
+    ----------
+    consonance : {"lift", "scale", "anchor", None}
+        What was asked for.
+
+    Returns
+    -------
+    {"lift", "scale", None}
+        "lift" in place of "anchor".
+    """
+    return "lift" if consonance == "anchor" else consonance
+
+
 def require_consonant(peak: Array) -> None:
     n_short = np.count_nonzero(peak < 1)
     if n_short:

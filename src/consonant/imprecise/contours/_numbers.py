@@ -12,14 +12,21 @@ from numpy.typing import ArrayLike
 from ..._common.arrays import Array, Numbers
 from ..._common.intervals import Intervals
 from ..._common.plottable import draw
+from ..._common.sides import Side, check_side
 from ...data import as_numbers
-from ...ranking import Floor, Levels, Transducer, check_alpha, exceeds
+from ...ranking import Floor, Levels, OneEnd, Transducer, check_alpha, exceeds
 from .._batch import shaped
 from ..outcomes._events import Event
 from ..outcomes._number_space import NumberSpace
 from ..outcomes._regions import IntegerRegion, NumericRegion, Outcomes
 from ._base import Contour
-from ._consonance import REPAIRS_ON_THE_LINE, Consonance, check_consonance, require_consonant
+from ._consonance import (
+    REPAIRS_ON_THE_LINE,
+    Consonance,
+    check_consonance,
+    require_consonant,
+    without_anchor,
+)
 from ._limited import Limited
 
 if TYPE_CHECKING:
@@ -137,6 +144,44 @@ class NumericContour(Contour):
             raw = Limited(raw, space, beyond, self._repaired.best)
             best = space.nearest(self._repaired.best)
         return type(self)(raw, best, floor, self._consonance, self.is_single, space)
+
+    def one_end(self, side: Side, share: float = 1.0) -> Self:
+        """Keep only one end of each region, as a bound.
+
+        An inductive regressor's ``side=`` gives a tighter bound, with the same promise.
+
+        Parameters
+        ----------
+        side : {"upper", "lower"}
+            The end to keep.
+        share : float, default=1.0
+            The part of a region's misses that is taken to fall on that side. Only 1 keeps the
+            promise. With 0.5, the 90% bound is the end of the 80% region.
+
+        Returns
+        -------
+        NumericContour
+            Its regions are half lines, within the outcome's limits.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> contour = cn.transduce([1, 2, 4, 7, 11], cn.nonconformity.MeanDistance())
+        >>> contour.one_end("upper").region(0.5)
+        NumericRegion((-inf, 9.5])
+        """
+        check_side(side)
+        if not 0 < share <= 1:
+            raise ValueError(f"share must be above 0 and at most 1, not {share!r}")
+        least = np.where(np.less(self.floor.value, 1), share * self.floor.value, 1.0)
+        half_lines = type(self)(
+            OneEnd(self.transducer, side, share),
+            self._repaired.best_source,
+            replace(self.floor, value=least),
+            without_anchor(self._consonance),
+            self.is_single,
+        )
+        return half_lines.limited(self._space, beyond=least if self._space.is_learnt else 0.0)
 
     def __call__(self, y: Outcomes) -> Numbers:
         table, shape = self._lay_out(as_numbers(y))

@@ -118,6 +118,24 @@ class ClassModelNC(WrapsLearner, ClassNC):
         padded = np.pad(table, [(0, 0), (0, 1)])
         return self.from_probabilities(padded, X)[:, positions(classes, labels)]
 
+    def label_probabilities(self, X: TableLike, labels: Array) -> Array:
+        """Give the classifier's own probabilities.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            The rows.
+        labels : ndarray of shape (n_labels,)
+            The labels to rate.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            0 for a label that it has not seen.
+        """
+        classes, table = self._probabilities(X, labels)
+        return np.pad(table, [(0, 0), (0, 1)])[:, positions(classes, labels)]
+
     def predict_labels(self, X: TableLike, labels: Array) -> Array:
         """Give the point prediction: the classifier's own, or else its likeliest label.
 

@@ -17,7 +17,7 @@ from ...learners import (
     train,
 )
 from ..base import RegrNC, require_fitted
-from ..summaries import Band, Summary
+from ..summaries import QuantileBand, Summary
 
 
 class CQR(RegrNC):
@@ -102,7 +102,7 @@ class CQR(RegrNC):
             band = model_output(X)
         if band.ndim != 2 or band.shape[1] != 2:
             raise ValueError(f"CQR needs a lower and an upper bound a row, not shape {band.shape}")
-        return Band(band[:, 0], band[:, 1])
+        return QuantileBand(band[:, 0], band[:, 1])
 
     def _learners(self) -> list[Learner]:
         if isinstance(self.regressor, tuple | list):

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array, Numbers, per_row
+from ._signed import BrokenLine, Signed
 from ._summary import Summary
 
 
@@ -96,6 +97,9 @@ class Band(Summary):
         share = self.scale_below / (self.scale_below + self.scale_above)
         return np.asarray(self.low + share * (self.high - self.low))
 
+    def signed(self) -> Signed:
+        return BrokenLine.around(self.best(), self.scale_below, self.scale_above)
+
     def magnitude(self, scores: Array) -> Array:
         # The score comes from y − edge, and |y| ≤ |y − edge| + |edge|.
         edge = np.maximum(np.abs(self.low), np.abs(self.high))
@@ -121,3 +125,14 @@ class Band(Summary):
     def _widened(self, reach: Numbers) -> tuple[Array, Array]:
         with np.errstate(over="ignore"):
             return self.low - reach * self.scale_below, self.high + reach * self.scale_above
+
+
+class QuantileBand(Band):
+    """A band between two quantiles, from each of which its own side is measured."""
+
+    def signed(self) -> Signed:
+        """From −1 to 1 across the band, and then on by the distance from it."""
+        middle = self.best()  # where crossed quantiles meet
+        edges = np.column_stack([np.minimum(self.low, middle), np.maximum(self.high, middle)])
+        scales = self.scale_below, self.scale_above
+        return BrokenLine.through(np.array([-1.0, 1.0]), edges, outer_slopes=scales)

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array, Numbers, last_true
+from ._signed import BrokenLine, Signed
 from ._summary import Summary
 
 
@@ -54,6 +55,11 @@ class Ladder(Summary):
 
     def take(self, rows: Array) -> Self:
         return replace(self, rows=self.rows[rows])
+
+    def signed(self) -> Signed:
+        negated_low, high = self.edges[:, self.rows]
+        knots = np.concatenate([-self.rungs[:0:-1], self.rungs])
+        return BrokenLine.through(knots, np.hstack([0.0 - negated_low[:, :0:-1], high]))
 
     def magnitude(self, scores: Array) -> Array:
         # As in a `Band`, with the mean slope of the ends for the scale.

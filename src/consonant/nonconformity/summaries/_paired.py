@@ -10,6 +10,7 @@ import numpy as np
 from ..._common.arrays import Array, Numbers, just_above, just_below
 from ..._common.pairs import first_key, is_paired, paired, second_key
 from ..._common.rounding import MERGED_ERRORS, SUM_ERROR
+from ._signed import Signed
 from ._summary import Summary
 
 # How far below a calibration row's first key a score may lie and still tie with it, as a share of
@@ -65,6 +66,9 @@ class Paired(Summary):
         lowest = self.first.covering_score(self.first.best())
         low, high = self.first.ends(lowest)
         return np.clip(self.second.best(), low, high)
+
+    def signed(self) -> Signed | None:
+        return self.first.signed()
 
     def take(self, rows: Array) -> Self:
         return type(self)(self.first.take(rows), self.second.take(rows))

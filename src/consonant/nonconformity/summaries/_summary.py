@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array, Numbers
+from ._signed import Signed
 
 # The step starts at a score's last digit and doubles. After this many it is thousands of times
 # the score, which no rounding explains.
@@ -89,6 +90,16 @@ class Summary(ABC):
             The `best` outcome, or an infinity where the intervals are half lines.
         """
         return self.best()
+
+    def signed(self) -> Signed | None:
+        """Give the score a sign, for one-sided bounds and predictive distributions.
+
+        Returns
+        -------
+        Signed or None
+            None, as by default, if the score has no centre to take a side from.
+        """
+        return None
 
     def magnitude(self, scores: Array) -> Array:
         """Give the size of the numbers that these scores are computed from.

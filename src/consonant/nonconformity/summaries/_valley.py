@@ -21,6 +21,7 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array, Numbers, last_true, positions_by_code
+from ._signed import BrokenLine, Signed
 from ._summary import Summary
 
 # The weights sum to about 1, so this is a little coarser than their rounding. It makes the slope
@@ -80,6 +81,9 @@ class Valley(Summary):
         is_flat = self.slopes[self.bottom] == 0
         last_lowest = np.where(is_flat, self.bottom + 1, self.bottom)
         return np.asarray(self.knots[self.bottom] / 2 + self.knots[last_lowest] / 2)
+
+    def signed(self) -> Signed:
+        return BrokenLine.around(self.best())
 
     def magnitude(self, scores: Array) -> Array:
         return np.asarray(np.abs(scores) + np.abs(self.knots[self.bottom]))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
+from typing import Self
+
 import numpy as np
 from sklearn.base import ClassifierMixin
 
@@ -9,14 +12,16 @@ from ..._common.arrays import Array, Integers
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
 from ...data import positions
-from ...imprecise import Contour, LabelContour, LabelRegion, LabelSpace
+from ...imprecise import Contour, EventLike, LabelContour, LabelRegion, LabelSpace, as_event
 from ...ranking import Strata
 from ._label_counts import LabelCounts
 from ._label_plan import LabelPlan
 from ._label_rules import plan_labels
+from ._label_sample import MOST_SAMPLED_CELLS
 from ._mondrian import is_by_label
 from ._predictor import Predictor
 from ._rows import NewRows
+from ._support import Support
 
 
 class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type: ignore[misc]
@@ -26,6 +31,7 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
     classes_: Array
     label_plan_: LabelPlan
     pool_rare: bool
+    _most_sampled_cells: int | None = MOST_SAMPLED_CELLS
 
     @property
     def outcome_space(self) -> LabelSpace:
@@ -69,6 +75,88 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         """
         contour = self.predict_contour(X, None, by=by, weights=weights, delta=delta)
         return np.array(contour.values)
+
+    def event_probability(
+        self,
+        X: TableLike,
+        event: EventLike,
+        *,
+        by: VectorLike | None = None,
+        weights: VectorLike | None = None,
+        contour: Contour | None = None,
+    ) -> Array:
+        support = self.support(X)
+        return support.of_event(as_event(event).on_labels(self.classes_))
+
+    def label_probabilities(self, X: TableLike) -> Array:
+        """Estimate the chance of every label, as `VennAbersClassifier.predict_proba` does.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows.
+
+        Returns
+        -------
+        array of shape (n_samples, n_classes)
+            One column for each of ``classes_``. Each row adds up to 1.
+        """
+        return self.support(X).of_each_label()
+
+    def venn_abers_pairs(self, X: TableLike) -> tuple[Array, Array]:
+        """Give the pair behind each probability, as `VennAbersClassifier.predict_bounds` does.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows.
+
+        Returns
+        -------
+        p0 : array of shape (n_samples, n_classes)
+            The calibrated probability of each label, if the row does not have it.
+        p1 : array of shape (n_samples, n_classes)
+            If it does.
+        """
+        return self.support(X).pairs()
+
+    def keeping_every_row(self) -> Self:
+        """Have the next `fit` or `calibrate` keep all its held-out rows for the probabilities.
+
+        By default it keeps a random sample once rows × labels pass 2,000,000.
+
+        Returns
+        -------
+        self
+            The same predictor.
+        """
+        self._most_sampled_cells = None
+        return self
+
+    def support(self, X: TableLike) -> Support:
+        """Run the trained models on new rows, ready for Venn–Abers. It is for other predictors.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows.
+
+        Returns
+        -------
+        Support
+            Their output, with the held-out rows to judge it by.
+        """
+        rows = self.score_input(X)
+        if not self.has_probabilities:
+            raise ValueError(
+                "this model has no held-out rows for probabilities, as in a file from before"
+                " version 0.6: calibrate or fit it again"
+            )
+        return self._support(rows)
+
+    @abstractmethod
+    def _support(self, X: TableLike) -> Support:
+        """X is as the score takes it."""
 
     def point_prediction(self, X: TableLike, contour: Contour) -> Array:
         assert isinstance(contour, LabelContour)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from ...imprecise import percent
 from ...ranking import check_alpha
 
-Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time", "backtest"]
+Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time", "backtest", "calibrated"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Guarantee:
     kind : {"marginal", "weighted", "cross"}, default="marginal"
         "marginal" misses at most alpha of the time. "weighted" does so if its weights are right.
         "cross" aims at alpha, and is proved only for over twice that. Forecasts and later rows
-        have the kinds "over_time" and "backtest", and classes of their own.
+        have the kinds "over_time" and "backtest", and probabilities "calibrated", with classes of
+        their own.
     within : tuple of {"label", "category"}, default=()
         What was calibrated apart, so that the promise holds within each.
     grouped : bool, default=False

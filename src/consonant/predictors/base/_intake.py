@@ -10,6 +10,7 @@ from sklearn.exceptions import NotFittedError
 from ..._common.arrays import Array
 from ..._common.protocols import Learner, TableLike, VectorLike
 from ..._common.saved import Saved
+from ..._common.sides import Side, check_side
 from ...data import (
     categories_of,
     check_groups,
@@ -64,7 +65,12 @@ class IntakeMixin(ColumnsMixin, ABC):
         """
         return self._without_mondrian_column(self._checked(X))
 
-    def check_options(self, weights: VectorLike | None = None, delta: float | None = None) -> None:
+    def check_options(
+        self,
+        weights: VectorLike | None = None,
+        delta: float | None = None,
+        side: Side | None = None,
+    ) -> None:
         """Refuse the options of `predict_contour` that this method has no guarantee for.
 
         It needs no fit, so a long job can ask first.
@@ -75,12 +81,20 @@ class IntakeMixin(ColumnsMixin, ABC):
             As in `predict_contour`.
         delta : float, optional
             As in `predict_contour`.
+        side : {"upper", "lower"}, optional
+            As in `predict_contour`.
 
         Raises
         ------
         TypeError
-            If either is given to a predictor that is not inductive.
+            If any is given to a predictor that is not inductive, or `side` is not for one number.
         """
+        check_side(side)
+        if side is not None:
+            raise TypeError(
+                f"{type(self).__name__} takes no side=, which is for InductiveRegressor; any"
+                " contour of one number has one_end(side), for a wider bound"
+            )
         if weights is not None or delta is not None:
             name = "delta" if weights is None else "weights"
             raise TypeError(
@@ -161,12 +175,17 @@ class IntakeMixin(ColumnsMixin, ABC):
         self.categories_ = None if categories is None else distinct(categories)
 
     def _new_rows(
-        self, X: TableLike, by: VectorLike | None, weights: VectorLike | None, delta: float | None
+        self,
+        X: TableLike,
+        by: VectorLike | None,
+        weights: VectorLike | None,
+        delta: float | None,
+        side: Side | None = None,
     ) -> NewRows:
-        self.check_options(weights, delta)
+        self.check_options(weights, delta, side)
         X = self._checked(X)
         strata = self._mondrian.new_strata(X, by)
-        return NewRows(self._without_mondrian_column(X), strata, weights, delta)
+        return NewRows(self._without_mondrian_column(X), strata, weights, delta, side)
 
     def _checked(self, X: TableLike) -> TableLike:
         self._require_ready_for(X)

@@ -14,9 +14,8 @@ from typing_extensions import TypeVar
 
 from ..._common.arrays import Array
 from ..._common.protocols import TableLike, VectorLike
-from ...data import (
-    frame,
-)
+from ..._common.sides import Side
+from ...data import frame
 from ...imprecise import (
     Consonance,
     Contour,
@@ -100,6 +99,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         by: VectorLike | None = None,
         weights: VectorLike | None = None,
         delta: float | None = None,
+        side: Side | None = None,
     ) -> RegionT:
         """Give each row an interval, or a set of labels, that misses at most alpha of the time.
 
@@ -122,6 +122,9 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         delta : float, optional
             Widens the regions so that the promise holds for the calibration rows that you have,
             except with probability delta. For inductive predictors.
+        side : {"upper", "lower"}, optional
+            Asks for a bound on one side only, which all the misses then pass. For inductive
+            regressors.
 
         Returns
         -------
@@ -138,7 +141,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         """
         check_alpha(alpha)
         contour = self.predict_contour(
-            X, consonance=consonance, by=by, weights=weights, delta=delta
+            X, consonance=consonance, by=by, weights=weights, delta=delta, side=side
         )
         region: RegionT = contour.region(alpha)  # type: ignore[assignment]
         return region
@@ -151,6 +154,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         by: VectorLike | None = None,
         weights: VectorLike | None = None,
         delta: float | None = None,
+        side: Side | None = None,
     ) -> ContourT:
         """Rate how plausible every outcome is for each row, from 0 to 1.
 
@@ -172,6 +176,10 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         delta : float, optional
             Widens the contour so that the promise holds for the calibration set that you have,
             and not only on average, except with probability delta. For inductive predictors.
+        side : {"upper", "lower"}, optional
+            With "upper", only a high outcome is strange, so each region runs up to a bound that is
+            exceeded at most alpha of the time. "anchor" then acts as "lift". For inductive
+            regressors.
 
         Returns
         -------
@@ -187,7 +195,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         ([[(90.0, 110.0)]], array([0.1]))
         """
         check_consonance(consonance)
-        contour = self._contour(self._new_rows(X, by, weights, delta), consonance)
+        contour = self._contour(self._new_rows(X, by, weights, delta, side), consonance)
         return self._anchored(X, contour) if consonance == "anchor" else contour
 
     def predict_frame(
@@ -200,6 +208,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         by: VectorLike | None = None,
         weights: VectorLike | None = None,
         delta: float | None = None,
+        side: Side | None = None,
     ) -> pd.DataFrame:
         """Give predictions and regions as a table, the one that the command line prints.
 
@@ -219,23 +228,83 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
             Each row's weight, if calibration had ``weights=``. For inductive predictors.
         delta : float, optional
             See `predict_contour`. For inductive predictors.
+        side : {"upper", "lower"}, optional
+            See `predict_contour`. For inductive regressors.
 
         Returns
         -------
         pandas.DataFrame
             Lazy if X is a Dask frame. Its columns are ``prediction``; ``low_90`` and ``high_90``,
-            or ``set_90``, for each level; and for an event, ``lower_probability`` and
-            ``upper_probability``.
+            or ``set_90``, for each level; and for an event, ``lower_probability``,
+            ``upper_probability`` and ``probability``, which is `event_probability`.
         """
         if is_dask(X):
-            settings = {"alpha": alpha, "event": event, "consonance": consonance, "delta": delta}
+            settings = {
+                "alpha": alpha,
+                "event": event,
+                "consonance": consonance,
+                "delta": delta,
+                "side": side,
+            }
             return lazy_answers(self._for_workers(), X, settings, by=by, weights=weights)
         contour = self.predict_contour(
-            X, consonance=consonance, by=by, weights=weights, delta=delta
+            X, consonance=consonance, by=by, weights=weights, delta=delta, side=side
         )
         regions = {level: contour.region(level) for level in check_levels(alpha)}
-        columns = answer_columns(contour, self.point_prediction(X, contour), regions, event)
+        probability = None
+        if event is not None and self.has_probabilities:
+            plain = contour if side is None and delta is None else None
+            probability = self.event_probability(X, event, by=by, weights=weights, contour=plain)
+        prediction = self.point_prediction(X, contour)
+        columns = answer_columns(contour, prediction, regions, event, probability)
         return frame(columns, index=getattr(X, "index", None) if hasattr(X, "iloc") else None)
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether `event_probability` can answer. A classifier from an older file cannot."""
+        return True
+
+    @abstractmethod
+    def event_probability(
+        self,
+        X: TableLike,
+        event: EventLike,
+        *,
+        by: VectorLike | None = None,
+        weights: VectorLike | None = None,
+        contour: Contour | None = None,
+    ) -> Array:
+        """Estimate the chance of an event, as one number that can be sorted and added up.
+
+        For labels it comes from Venn–Abers, and for numbers from the predictive distribution. A
+        regressor that has none takes each region to miss as often above as below. Among the rows
+        that get about p, about that share have the event; nothing is promised of any one row.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows. A frame's columns are matched by name.
+        event : event, set of labels or label
+            Such as ``cn.above(100)`` or ``{"cat", "dog"}``.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``. Labels are rated among all categories.
+        weights : array-like of shape (n_samples,), optional
+            Each row's weight, if calibration had ``weights=``. For inductive predictors.
+        contour : NumericContour or LabelContour, optional
+            What `predict_contour` gave for these rows with no `side`, which may save some work.
+
+        Returns
+        -------
+        array of shape (n_samples,)
+            For numbers, NaN where a row's category has no calibration rows.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> model = cn.InductiveRegressor("precomputed").calibrate([0] * 9, range(-4, 5))
+        >>> model.event_probability([100, 103], cn.above(102))
+        array([0.25, 0.55])
+        """
 
     @abstractmethod
     def point_prediction(self, X: TableLike, contour: Contour) -> Array:

@@ -9,7 +9,16 @@ from sklearn.base import RegressorMixin
 
 from ..._common.arrays import Array, Numbers
 from ..._common.protocols import TableLike, VectorLike
-from ...imprecise import Bounds, Contour, Integer, NumberSpace, NumericContour, NumericRegion
+from ...imprecise import (
+    Bounds,
+    Contour,
+    EventLike,
+    Integer,
+    NumberSpace,
+    NumericContour,
+    NumericRegion,
+    from_equal_tails,
+)
 from ._limits import LimitRule
 from ._predictor import Predictor
 
@@ -74,6 +83,24 @@ class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # ty
         """
         contour = self.predict_contour(X, None, by=by, weights=weights, delta=delta)
         return np.asarray(contour(y))
+
+    @property
+    def has_distribution(self) -> bool:
+        """Whether it has signed scores, for ``side=`` and a predictive distribution."""
+        return False
+
+    def event_probability(
+        self,
+        X: TableLike,
+        event: EventLike,
+        *,
+        by: VectorLike | None = None,
+        weights: VectorLike | None = None,
+        contour: Contour | None = None,
+    ) -> Array:
+        if not isinstance(contour, NumericContour):
+            contour = self.predict_contour(X, by=by, weights=weights)
+        return from_equal_tails(contour, event)
 
     def point_prediction(self, X: TableLike, contour: Contour) -> Array:
         assert isinstance(contour, NumericContour)

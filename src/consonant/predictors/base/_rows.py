@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._common.arrays import Array, per_row
 from ..._common.protocols import TableLike, VectorLike
+from ..._common.sides import Side
 from ...data import count_rows, stack_rows, take_rows
 from ...ranking import Strata
 
@@ -62,12 +63,15 @@ class NewRows:
         As in `Predictor.predict_contour`.
     delta : float, optional
         As in `Predictor.predict_contour`.
+    side : {"upper", "lower"}, optional
+        As in `Predictor.predict_contour`.
     """
 
     X: TableLike
     strata: Strata
     weights: VectorLike | None = None
     delta: float | None = None
+    side: Side | None = None
 
     def __len__(self) -> int:
         return count_rows(self.X)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,11 +11,21 @@ from ..._common.arrays import Array
 from ..._common.pairs import first_key
 from ..._common.protocols import Folds, Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import distinct, positions
+from ...data import distinct, positions, take_rows
 from ...imprecise import Consonance, LabelContour
 from ...nonconformity import AdaptedLabelScore, Score
 from ...ranking import PValues, Ranking, Ranks, Weights
-from ..base import Classifier, Examples, MondrianRule, NewRows, count_labels, rank_strays
+from ..base import (
+    Classifier,
+    Examples,
+    LabelSample,
+    MondrianRule,
+    NewRows,
+    Support,
+    count_labels,
+    rank_strays,
+    sampled_rows,
+)
 from ._base import Cross, ScoredFold
 
 
@@ -61,10 +72,11 @@ class CrossClassifier(Classifier, Cross):
     [{0}]
     """
 
-    saved = Saved(fitted=("label_plan_", "strays_"))
+    saved = Saved(fitted=("label_plan_", "strays_", "samples_"))
 
     _adapted: Sequence[AdaptedLabelScore]
     strays_: Ranking | None
+    samples_: list[LabelSample] | None  # None in a file from before format version 5
 
     def __init__(
         self,
@@ -80,6 +92,31 @@ class CrossClassifier(Classifier, Cross):
             nonconformity, cv, mondrian=mondrian, n_jobs=n_jobs, random_state=random_state
         )
         self.pool_rare = pool_rare
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.samples_ is not None
+
+    def _support(self, X: TableLike) -> Support:
+        tables = [score.label_support(X, self.classes_) for score in self._adapted]
+        return Support(tables, self.samples_ or [], self._pooled)
+
+    @cached_property
+    def _pooled(self) -> LabelSample:
+        """`fit` sets this. A predictor from a file makes it on first use."""
+        return LabelSample.joined(self.samples_ or [])
+
+    def _keep_samples(
+        self, X: TableLike, codes: Array, weights: Weights, folds: list[ScoredFold]
+    ) -> None:
+        is_sampled = np.zeros(len(codes), dtype=bool)
+        is_sampled[sampled_rows(len(codes), len(self.classes_), self._most_sampled_cells)] = True
+        self.samples_ = []
+        for score, fold in zip(self._adapted, folds, strict=True):
+            rows = fold.rows[is_sampled[fold.rows]]
+            support = score.label_support(take_rows(X, rows), self.classes_)
+            self.samples_.append(LabelSample.of(support, codes[rows], weights.take(rows)))
+        self._pooled = LabelSample.joined(self.samples_)
 
     def _rankings(
         self,
@@ -97,6 +134,7 @@ class CrossClassifier(Classifier, Cross):
 
         codes = positions(self.classes_, examples.y)
         weights = Weights.of(groups)
+        self._keep_samples(examples.X, codes, weights, folds)
         categories = self._mondrian.strata(examples.categories)
         self.strays_ = rank_strays(plan.is_stray[codes], categories, weights)
         strata = self._strata(examples.categories, examples.y)

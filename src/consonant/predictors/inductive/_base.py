@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from abc import abstractmethod
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +14,7 @@ from ..._common.arrays import Array, Integers
 from ..._common.parts import detached
 from ..._common.protocols import FitParams, Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
+from ..._common.sides import Side
 from ...data import (
     RowHashes,
     TrainedOn,
@@ -30,6 +32,7 @@ from ...learners import is_trained_for_good
 from ...nonconformity import AbsError, AdaptedScore, ClassModelNC, Score, adapt
 from ...ranking import Ranking, Ranks, Weights, check_delta
 from .._calibration import CalibrationRows
+from .._held_out import HeldOut
 from ..base import (
     UNSEEN_BY_MODEL,
     Examples,
@@ -149,7 +152,7 @@ class Inductive(Predictor):
                     " weights="
                 )
             self._learn_labels(examples.X, examples.y, classes)
-            self._rank(CalibrationRows.of(self._adapted, examples), classes)
+            self._rank(self._scored(examples), classes)
             self.mock_rows_ = mock_rows(X, score)
         return self
 
@@ -200,14 +203,19 @@ class Inductive(Predictor):
                 if self.nonconformity_.is_partly_trained:
                     examples = self._finish_training(examples)
                 self._learn_labels(examples.X, examples.y, classes)
-                rows = CalibrationRows.of(self._adapted, examples, with_hashes=self.trained_)
+                rows = self._scored_with_hashes(examples)
             if rows.hashes is not None:
                 refuse_training_rows(rows.hashes, rows.groups, self._trained_on, self.fit_checksum_)
             self._rank(rows, classes)
         return self
 
-    def check_options(self, weights: VectorLike | None = None, delta: float | None = None) -> None:
-        pass  # both are allowed here
+    def check_options(
+        self,
+        weights: VectorLike | None = None,
+        delta: float | None = None,
+        side: Side | None = None,
+    ) -> None:
+        super().check_options(side=side)  # the other two are allowed here
 
     @property
     def trained_scores_(self) -> list[Score]:
@@ -242,6 +250,11 @@ class Inductive(Predictor):
 
     def _finish_training(self, examples: Examples) -> Examples:
         """Let the score learn from some of the rows, and give back the others."""
+        training, held_out = self._halves(examples)
+        self.nonconformity_.finish_training(training.X, training.y, training.groups)
+        return held_out
+
+    def _halves(self, examples: Examples) -> tuple[Examples, Examples]:
         groups = group_codes(examples.groups, len(examples))
         is_one_group = groups is not None and (groups == 0).all()
         if len(examples) < 2 or is_one_group:
@@ -249,9 +262,7 @@ class Inductive(Predictor):
                 "the score learns from half of the rows, so it needs at least 2 rows or groups"
             )
         fold = split_off(_SHARE_LEFT_TO_CALIBRATE, examples.y, groups, self.random_state)
-        training = examples.take(fold.train)
-        self.nonconformity_.finish_training(training.X, training.y, training.groups)
-        return examples.take(fold.held)
+        return examples.take(fold.train), examples.take(fold.held)
 
     def _get_ready(
         self,
@@ -300,8 +311,15 @@ class Inductive(Predictor):
     def _score_partition(
         self, X: TableLike, y: VectorLike, by: VectorLike | None = None, **columns: VectorLike
     ) -> CalibrationRows:
-        examples = self._examples(X, y, by, **columns)
-        return CalibrationRows.of(self._adapted, examples, with_hashes=self.trained_)
+        return self._scored_with_hashes(self._examples(X, y, by, **columns))
+
+    def _scored_with_hashes(self, examples: Examples) -> CalibrationRows:
+        """By which `calibrate` knows the rows that `fit` trained on."""
+        hashes = RowHashes.of(examples.X, examples.y) if self.trained_ else None
+        return replace(self._scored(examples), hashes=hashes)
+
+    def _scored(self, examples: Examples) -> CalibrationRows:
+        return CalibrationRows.of(HeldOut.of(self._adapted, examples.X, examples.y), examples)
 
     @abstractmethod
     def _learn_outcomes(self, training: Examples, every_outcome: Array) -> None:

@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..._common.arrays import Array
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...imprecise import Bounds, Consonance, Integer, NumericContour
-from ...nonconformity import AdaptedNumberScore, Score
-from ...ranking import Ranking, Weights, overruled
-from .._calibration import CalibrationRows, numeric_contour
+from ..._common.sides import Side, check_side
+from ...imprecise import (
+    Bounds,
+    Consonance,
+    Contour,
+    EventLike,
+    Integer,
+    NumericContour,
+    PredictiveDistribution,
+    without_anchor,
+)
+from ...nonconformity import AdaptedNumberScore, OneSided, Score, Signed, Summary
+from ...ranking import Nested, Ranking, Ranks, SignedRanking, Weights, overruled
+from .._calibration import CalibrationRows
+from .._held_out import HeldOut
+from .._signed_scores import SignedScores
 from ..base import Examples, MondrianRule, NewRows, Regressor
 from ._base import Inductive
 
@@ -55,9 +69,10 @@ class InductiveRegressor(Regressor, Inductive):
     [[(82.0, 118.0)]]
     """
 
-    saved = Saved(fitted=("space_",))
+    saved = Saved(fitted=("space_", "signed_"))
 
     _adapted: AdaptedNumberScore
+    signed_: SignedRanking | None
 
     def __init__(
         self,
@@ -78,6 +93,73 @@ class InductiveRegressor(Regressor, Inductive):
         self.bounds = bounds
         self.integer = integer
 
+    def predict_distribution(
+        self, X: TableLike, *, by: VectorLike | None = None, weights: VectorLike | None = None
+    ) -> PredictiveDistribution:
+        """Give each row's whole distribution: its quantiles, and the chance of any threshold.
+
+        It comes from the same calibration rows as the contour, with the sign of each error kept.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows. A frame's columns are matched by name.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=`` to keep the promise within each.
+        weights : array-like of shape (n_samples,), optional
+            Each row's weight, if calibration had ``weights=``.
+
+        Returns
+        -------
+        PredictiveDistribution
+            One for each row.
+
+        Examples
+        --------
+        >>> model = InductiveRegressor("precomputed").calibrate([0] * 5, [-3, -1, 0, 2, 6])
+        >>> model.predict_distribution([10, 20]).quantile(0.5)
+        array([10., 20.])
+        """
+        rows = self._new_rows(X, by, weights, None)
+        signed, ranking = self._signed(self._adapted.summarise(rows.X))
+        upper = self._ranks_of(ranking.upper, rows)
+        lower = self._ranks_of(ranking.lower, rows)
+        return PredictiveDistribution(signed, upper, lower, self.outcome_space, len(rows))
+
+    @property
+    def has_distribution(self) -> bool:
+        return self.signed_ is not None
+
+    def event_probability(
+        self,
+        X: TableLike,
+        event: EventLike,
+        *,
+        by: VectorLike | None = None,
+        weights: VectorLike | None = None,
+        contour: Contour | None = None,
+    ) -> Array:
+        self._require_ready_for(X)
+        if not self.has_distribution:
+            return super().event_probability(X, event, by=by, weights=weights, contour=contour)
+        return np.asarray(self.predict_distribution(X, by=by, weights=weights).probability(event))
+
+    def check_options(
+        self,
+        weights: VectorLike | None = None,
+        delta: float | None = None,
+        side: Side | None = None,
+    ) -> None:
+        check_side(side)  # all three are allowed here
+
+    def _scored(self, examples: Examples) -> CalibrationRows:
+        summary = self._adapted.summarise(examples.X)
+        scored = self._adapted.score_summary(summary, examples.y)
+        held_out = HeldOut.of(self._adapted, examples.X, examples.y, scored)
+        rows = CalibrationRows.of(held_out, examples)
+        signed = summary.signed()
+        return rows if signed is None else replace(rows, signed=SignedScores.of(signed, held_out))
+
     def _learn_outcomes(self, training: Examples, every_outcome: Array) -> None:
         self.space_ = self._limit_rule.learnt_from(training.y)
 
@@ -96,12 +178,41 @@ class InductiveRegressor(Regressor, Inductive):
             self.space_ = self._limit_rule.learnt_from(y, groups)
             is_stray = self._limit_rule.lone_breakers(y, groups)
         scores = overruled(rows.held_out.for_ranking(), is_stray, np.inf)
-        return Ranking.build(scores, self._strata(rows.categories, y), weights)
+        strata = self._strata(rows.categories, y)
+        self.signed_ = (
+            None if rows.signed is None else rows.signed.ranked(is_stray, strata, weights)
+        )
+        return Ranking.build(scores, strata, weights)
 
     def _predict(self, X: TableLike) -> Array:
         return self._adapted.predict(X)
 
     def _contour(self, rows: NewRows, consonance: Consonance) -> NumericContour:
-        ranks = self._ranks(self.ranking_, rows, rows.strata.codes, shape=(-1,))
-        contour = numeric_contour(self._adapted, rows.X, ranks, consonance)
+        summary = self._adapted.summarise(rows.X)
+        best = summary.best
+        ranking = self.ranking_
+        if rows.side is not None:
+            signed, rankings = self._signed(summary)
+            summary = OneSided(signed, rows.side)
+            ranking = rankings.on(rows.side)
+            consonance = without_anchor(consonance)
+        ranks = self._ranks_of(ranking, rows)
+        contour = NumericContour(Nested(summary, ranks, len(rows)), best, ranks.floor(), consonance)
         return self._limited(contour, lambda: ranks.p_value(ranks.strangest()))
+
+    def _ranks_of(self, ranking: Ranking, rows: NewRows) -> Ranks:
+        return self._ranks(ranking, rows, rows.strata.codes, shape=(-1,))
+
+    def _signed(self, summary: Summary) -> tuple[Signed, SignedRanking]:
+        signed = summary.signed()
+        if signed is None:
+            raise TypeError(
+                f"{type(self.nonconformity_).__name__} has no centre to take a side from; a score"
+                " of your own gets one by returning a Band from summarise(X)"
+            )
+        if self.signed_ is None:
+            raise ValueError(
+                "this model is from a file older than version 0.6, which lacks the signs of its"
+                " errors: calibrate or fit it again"
+            )
+        return signed, self.signed_

@@ -4,20 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ..._common.arrays import Array, Integers
-from ..._common.protocols import Learner, Seed, VectorLike
+from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
 from ...data import distinct, positions
 from ...imprecise import Consonance, LabelContour
 from ...nonconformity import Score
 from ...ranking import Bags, PValues, Ranks, Weights, p_value, p_value_with_more_rows
-from ..base import Classifier, Examples, LabelPlan, MondrianRule, NewRows, count_labels, rank_strays
+from ..base import (
+    Classifier,
+    Examples,
+    LabelPlan,
+    MondrianRule,
+    NewRows,
+    Support,
+    count_labels,
+    rank_strays,
+)
+from ..cross import CrossClassifier
 from ._base import Method, Transductive
 from ._refit import LabelRefit, Refit
 from ._training_rows import Route
+
+_FOLDS_FOR_PROBABILITIES = 5
 
 
 class TransductiveClassifier(Classifier, Transductive):
@@ -98,6 +111,22 @@ class TransductiveClassifier(Classifier, Transductive):
         """How each label is ranked. It follows the rows, which `partial_fit` adds to."""
         return self._plan_on(self.y_)
 
+    @property
+    def has_probabilities(self) -> bool:
+        return len(self.y_) > 1
+
+    def _support(self, X: TableLike) -> Support:
+        return self._on_folds.support(X)
+
+    @cached_property
+    def _on_folds(self) -> CrossClassifier:
+        """Probabilities need held-out rows, so the same score is trained on folds when asked."""
+        n_folds = min(_FOLDS_FOR_PROBABILITIES, len(self.y_))
+        cross = CrossClassifier(
+            self.nonconformity_, n_folds, n_jobs=self.n_jobs, random_state=self.seed_
+        )
+        return cross.fit(self.X_, self.y_, classes=self.classes_, **self.fit_params_)  # type: ignore[arg-type]
+
     def _plan_on(self, y: Array) -> LabelPlan:
         if self.version_3_list_:
             return LabelPlan.closed(len(self.classes_))
@@ -111,6 +140,7 @@ class TransductiveClassifier(Classifier, Transductive):
         self._add_labels(y, classes)
 
     def _add_labels(self, y: Array, classes: VectorLike | None) -> None:
+        self.__dict__.pop("_on_folds", None)  # of the rows before these
         if classes is not None:
             self.listed_ = distinct(classes)
         self.classes_ = distinct(self.classes_, y, [] if classes is None else classes)

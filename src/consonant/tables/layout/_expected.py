@@ -20,8 +20,8 @@ class Expected:
         The keys of each text column's categories, by the key of its name.
     header : sequence of str, default=()
         The training table's columns in their order, which name those of a table with no header.
-    target : str, optional
-        The one of them that new rows may lack.
+    targets : sequence of str, default=()
+        Those of them that new rows may lack.
     has_header : bool, optional
         What the user said of the training table's header.
     """
@@ -30,5 +30,5 @@ class Expected:
     has_new_rows: bool = False
     categories: Mapping[str, frozenset[str]] = field(default_factory=dict)
     header: Sequence[str] = ()
-    target: str | None = None
+    targets: Sequence[str] = ()
     has_header: bool | None = None

@@ -95,13 +95,16 @@ def _titles_by_position(width: int, expected: Expected, name: str, notes: Notes)
         return [str(number) for number in range(1, width + 1)]
     if width == len(expected.header):
         return list(expected.header)
-    titles = [title for title in expected.header if key(title) != key(expected.target)]
+    titles = [title for title in expected.header if key(title) not in map(key, expected.targets)]
     if width != len(titles):
         raise ValueError(
             f"{name} has no header and {width:,} columns, but the training table has"
             f" {len(expected.header):,}: give it the same columns, with or without the target"
         )
-    notes.add(f"{name} has no header and one column fewer, so it is taken to lack the target")
+    lack = "one column fewer, so it is taken to lack the target"
+    if len(expected.targets) > 1:
+        lack = "fewer columns, so it is taken to lack the targets"
+    notes.add(f"{name} has no header and {lack}")
     return titles
 
 

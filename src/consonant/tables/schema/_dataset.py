@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..._common.arrays import Array
@@ -23,7 +24,7 @@ from ._features import TimeFinder, choose_columns
 from ._guards import gives_away
 from ._reader import Reader
 from ._schema import Schema
-from ._target import Target, read_target
+from ._target import Target, read_targets
 
 _FEWEST_ROWS = 3
 _LISTED_CATEGORIES = 8
@@ -39,7 +40,7 @@ class Dataset:
         How it was read, and so how later tables are to be.
     X : pandas.DataFrame of shape (n_samples, n_features)
         The features.
-    y : array of shape (n_samples,)
+    y : array of shape (n_samples,) or (n_samples, n_targets)
         The outcomes.
     groups : array of shape (n_samples,) or None
         Each row's subject, where subjects repeat.
@@ -75,6 +76,13 @@ class Dataset:
         return self.X if self.time_is_feature else self.X.drop(columns=self.time)
 
     @property
+    def named_outcomes(self) -> Array | pd.DataFrame:
+        """`y` as a predictor takes it. Several targets are a frame, so that it has their names."""
+        return (
+            self.y if self.y.ndim == 1 else pd.DataFrame(self.y, columns=self.schema.target_names)
+        )
+
+    @property
     def is_classification(self) -> bool:
         """Whether the outcomes are labels."""
         return self.schema.labels is not None
@@ -99,7 +107,7 @@ def read_training_table(path: Path, roles: Roles, options: ReadOptions, notes: N
     Table
         For `dataset_of`.
     """
-    table = read_table(path, [roles.target], options, notes)
+    table = read_table(path, [roles.target, *roles.other_targets], options, notes)
     for name in (*roles.drop, *roles.keep, *options.text):
         if not table.has(name):
             raise table.no_such_column(name)
@@ -136,7 +144,7 @@ def dataset_of(
     conventions = Conventions()
     estimated = EstimateColumns.of(table, roles, options)
     table = estimated.rows_with_estimates(table, options)
-    target = read_target(table, roles.target, roles.task, options, conventions, _FEWEST_ROWS)
+    target, *others = targets = read_targets(table, roles, options, conventions, _FEWEST_ROWS)
     table = target.table
     if estimated.names:
         features = estimated.features(target, roles, options, conventions)
@@ -145,7 +153,9 @@ def dataset_of(
         features, time = choose_columns(table, target.y, roles, options, conventions, find_time)
     names = [column.name for column in features]
     is_time_plain = time is None or (time.kind == "number" and time.name in names)
-    is_by_label = roles.by is not None and key(roles.by) == key(target.column.name)
+    is_by_label = roles.by is not None and any(
+        key(roles.by) == key(each.column.name) for each in targets
+    )
     if is_by_label and target.column.kind != "text":
         raise ValueError(
             "--by the target calibrates each label apart, and this target holds numbers"
@@ -164,6 +174,7 @@ def dataset_of(
         header=table.header,
         exact_times=True,
         time=None if is_time_plain or time is None else replace(time, categories=None),
+        other_targets=[other.column for other in others],
     )
     reader = Reader(schema, options, conventions)
     X = reader.features(table)
@@ -171,13 +182,16 @@ def dataset_of(
         schema = replace(schema, estimates=estimated.settled(X, features, target, roles))
     else:
         # A steady trend follows the time as closely as a copy would.
-        _note_giveaways(X[[name for name in names if time is None or name != time.name]], target)
+        suspects = X[[name for name in names if time is None or name != time.name]]
+        for each in targets:
+            _note_giveaways(suspects, each)
     categories = reader.by(table)
     if roles.by is not None:
         _note_category_sizes(roles.by, target.y if categories is None else categories, table.notes)
     groups = None if roles.group is None else _groups(table, roles.group, options)
     time_in_frame = None if time is None else schema.time_title or time.name
-    return Dataset(schema, X, target.y, groups, categories, is_by_label, table.rows, time_in_frame)
+    y = np.column_stack([each.y for each in targets]) if others else target.y
+    return Dataset(schema, X, y, groups, categories, is_by_label, table.rows, time_in_frame)
 
 
 def _as_categories(table: Table, name: str, options: ReadOptions) -> Column:

@@ -81,7 +81,8 @@ def choose_columns(
 def _usable_columns(
     table: Table, roles: Roles, options: ReadOptions, conventions: Conventions
 ) -> dict[str, _Read]:
-    excluded = {key(name) for name in (roles.target, roles.group, *roles.drop) if name is not None}
+    others = (roles.target, *roles.other_targets, roles.group, *roles.drop)
+    excluded = {key(name) for name in others if name is not None}
     kept = set(map(key, roles.keep))
     usable = {}
     # In the order of their names, so that the file's own order cannot sway a seeded learner.

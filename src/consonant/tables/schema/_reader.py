@@ -133,12 +133,14 @@ class Reader:
 
         Returns
         -------
-        array of shape (n_samples,) or None
+        array of shape (n_samples,) or (n_samples, n_targets), or None
             Numbers with NaN for gaps, or labels with None.
         """
         target = self.schema.target
-        if target is None or not table.has(target.name):
+        if target is None or not all(map(table.has, self.schema.target_names)):
             return None
+        if others := self.schema.other_targets:
+            return np.column_stack([self._read(column, table) for column in (target, *others)])
         gap_words = GAP_WORDS - LABEL_WORDS if target.categories else GAP_WORDS
         return self._read(target, table, gap_words)
 

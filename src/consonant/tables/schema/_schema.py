@@ -44,6 +44,8 @@ class Schema:
         Whether the user has said that no row is to be taken as later than the training rows.
     estimates : Estimates, optional
         The features that hold the user's own estimates, if the answers are built around those.
+    other_targets : list of Column, default=[]
+        Further columns of numbers that are predicted together with `target`.
     """
 
     features: list[Column]
@@ -61,6 +63,7 @@ class Schema:
     time: Column | None = None
     ignores_time: bool = False
     estimates: Estimates | None = None
+    other_targets: list[Column] = field(default_factory=list)
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:
@@ -83,6 +86,7 @@ class Schema:
             by=Column(**data["by"]) if data["by"] else None,
             time=Column(**data["time"]) if data.get("time") else None,
             estimates=Estimates(**data["estimates"]) if data.get("estimates") else None,
+            other_targets=[Column(**column) for column in data.get("other_targets", [])],
         )
 
     def to_data(self) -> dict[str, object]:
@@ -112,7 +116,7 @@ class Schema:
             has_new_rows=True,
             categories=categories,
             header=self.header,
-            target=self.target_name,
+            targets=self.target_names,
             has_header=self.has_header,
         )
 
@@ -136,6 +140,11 @@ class Schema:
     def target_name(self) -> str | None:
         """The target's name, which a model from Python does not know."""
         return None if self.target is None else self.target.name
+
+    @property
+    def target_names(self) -> list[str]:
+        """The names of all the targets."""
+        return [column.name for column in (self.target, *self.other_targets) if column]
 
     @property
     def labels(self) -> list[Category] | None:

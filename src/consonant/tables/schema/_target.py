@@ -13,7 +13,7 @@ from ..._common.tasks import Task
 from ...data import are_numbered_labels, listed
 from .. import _limits
 from .._notes import Notes
-from .._options import ReadOptions
+from .._options import ReadOptions, Roles
 from .._table import Table
 from ..cells._text import key, tidy
 from ..cells._units import shared_unit
@@ -37,6 +37,23 @@ class Target(NamedTuple):
     table: Table  # only the rows that have a target
     column: Column  # whose kind is "text" for labels
     y: Array
+
+
+def read_targets(
+    table: Table, roles: Roles, options: ReadOptions, conventions: Conventions, min_rows: int
+) -> list[Target]:
+    """Each on the same rows: those that have them all."""
+    names = [roles.target, *roles.other_targets]
+    if roles.other_targets:
+        titles = [tidy(table.title(name)) for name in names]
+        if len(set(titles)) < len(titles):
+            raise ValueError(f"--target names one column twice: {listed(titles)}")
+        for title in titles:
+            cells = Cells(table, title, options)
+            if column_kind(cells, Notes(), may_name_periods=False) == "text":
+                raise ValueError(f"several targets must all be numbers, and {title!r} holds text")
+            table = _without_gaps(cells, min_rows).table
+    return [read_target(table, name, roles.task, options, conventions, min_rows) for name in names]
 
 
 def read_target(

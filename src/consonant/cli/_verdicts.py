@@ -1,0 +1,48 @@
+"""How an event's columns are shown to a person."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..imprecise import percent
+from ..ranking import exceeds
+from ..tables import Piece
+
+_RATING = re.compile(r"(?:lower_|upper_)?probability(?:_\d+)?")  # a name that clashes gets a number
+
+
+def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
+    """The probability before the prediction, and a verdict at each level in place of the pair.
+
+    A pair such as (0, 0.69) looks like a chance, and is none. Files keep it.
+    """
+    answers = range(piece.n_inputs, len(piece.header))
+    ratings = [at for at in answers if _RATING.fullmatch(piece.header[at])]
+    if not ratings:
+        return piece
+    lower, upper, *probability = ratings
+    names = [piece.header[at] for at in probability]
+    columns = [piece.columns[at] for at in probability]
+    for level in levels:
+        names.append(f"verdict_{percent(level)}")
+        columns.append(_verdicts(piece.columns[lower], piece.columns[upper], level))
+
+    start = next(at for at in answers if piece.header[at].startswith("prediction"))
+    return replace(
+        piece,
+        header=[*piece.header[:start], *names, *piece.header[start:lower]],
+        columns=[*piece.columns[:start], *columns, *piece.columns[start:lower]],
+        whole=tuple(at + len(names) for at in piece.whole),
+    )
+
+
+def _verdicts(lower: pd.Series, upper: pd.Series, alpha: float) -> pd.Series:
+    """An event is ruled in if the region lies within it, and ruled out if they do not meet."""
+    is_out = ~exceeds(upper.to_numpy(), alpha)
+    is_in = lower.to_numpy() >= 1 - alpha
+    words = np.select([is_in & ~is_out, is_out & ~is_in], ["ruled in", "ruled out"], "undecided")
+    return pd.Series(words, dtype=object)

@@ -1,0 +1,1 @@
+"""Predictive distributions: the chance that a number lies below any threshold."""

@@ -1,0 +1,124 @@
+"""The conformal predictive distribution of a number (Vovk, Shen, Manokhin and Xie 2017).
+
+Each calibration row's signed score gives a new row one *point*: the outcome at which it would have
+that score. A new outcome is as likely to fall in any one of the n + 1 gaps between the points as in
+any other. So P(Y ≤ y) lies between k / (n + 1) and (k + 1) / (n + 1), where k points are at most y.
+
+Under limits, each point moves to the nearest outcome in the space. That keeps their order and moves
+no outcome, so every bound that held still does.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ..._common.arrays import Array, Numbers, just_below, last_true, positions_by_code
+from ..._common.rounding import complement, to_kept_digits
+from ..._common.sides import Side
+from ...ranking import Ranks
+from ..outcomes._number_space import NumberSpace
+from ._crps import crps
+
+if TYPE_CHECKING:  # which would load scikit-learn
+    from ...nonconformity import Signed
+
+_SMALLEST_TYPED = np.finfo(float).tiny  # the neighbours of 0 survive rounding to 15 digits
+
+
+@dataclass(frozen=True)
+class PBox:
+    """The points of a batch of rows. They are never stored, but computed as a search asks for them.
+
+    Each method takes one value for each row.
+    """
+
+    signed: Signed
+    upper: Ranks  # the calibration rows' signed scores
+    lower: Ranks  # their negatives
+    space: NumberSpace
+    n_samples: int
+
+    def take(self, rows: Array) -> Self:
+        signed = self.signed.take(rows)
+        upper = self.upper.take(rows)
+        return type(self)(signed, upper, self.lower.take(rows), self.space, len(rows))
+
+    def lower_cdf(self, y: Array) -> Array:
+        return self._as_share(self.upper.total - self._weight_above(y), y)
+
+    def upper_cdf(self, y: Array) -> Array:
+        return self._as_share(self._weight_up_to(y) + self.lower.own_weight, y)
+
+    def middle_cdf(self, y: Array) -> Array:
+        """The new row and the strays count half.
+
+        Points within rounding of y may be many. They are at most y if that is a number as people
+        type them, and above it if it is the float just before one, as in the event ``below(y)``.
+        """
+        strays = self.upper.tail(self.upper.strangest())
+        with_ties = self._weight_up_to(y) - strays
+        without_ties = self.upper.total - self._weight_above(y)
+        weight = np.where(_are_typed(y), with_ties, without_ties)
+        return self._as_share(weight + (strays + self.upper.own_weight) / 2, y)
+
+    def lower_quantile(self, q: Array) -> Array:
+        return self._point("lower", self.lower.needed(just_below(q)))
+
+    def upper_quantile(self, q: Array) -> Array:
+        return self._point("upper", self.upper.needed(np.minimum(complement(q), just_below(1.0))))
+
+    def quantile(self, q: Array) -> Array:
+        ranks = self.upper
+        n_strays = ranks.strangest()
+        known = ranks.total - ranks.tail(n_strays)
+
+        def reaches_q(k: Array) -> Array:
+            with np.errstate(invalid="ignore"):
+                return np.asarray((ranks.total - ranks.tail(np.maximum(k - 1, 0))) / known >= q)
+
+        k = last_true(reaches_q, np.minimum(n_strays + 1, ranks.size), ranks.size)
+        return np.where(known > 0, self._point("upper", np.broadcast_to(k, len(q))), np.nan)
+
+    def crps(self, y: Array) -> Array:
+        scores = np.full(len(y), np.nan)
+        for stratum, rows in positions_by_code(np.broadcast_to(self.upper.stratum, len(y))):
+            points, weights = self.upper.ranking.finite_scores(stratum)
+            if weights.any():
+                masses = weights / weights.sum()
+                scores[rows] = crps(self.signed.take(rows), points, masses, self.space, y[rows])
+        return scores
+
+    def _point(self, side: Side, k: Array) -> Array:
+        """The k-th distinct point from that side. At 0, and for strays, it is as far as can be."""
+        scores = self.upper.score(k) if side == "upper" else -self.lower.score(k)
+        points = self.signed.outcomes(scores)
+        if not self.space.is_learnt:
+            return self.space.nearest(points)
+        possible = self.space.possible
+        return np.where(np.isinf(scores), possible.nearest(points), self.space.nearest(points))
+
+    def _weight_above(self, y: Array) -> Numbers:
+        k = last_true(lambda k: self._point("upper", k) > y, 0, self.upper.size)
+        return self.upper.tail(k)
+
+    def _weight_up_to(self, y: Array) -> Numbers:
+        k = last_true(lambda k: self._point("lower", k) <= y, 0, self.lower.size)
+        return self.lower.tail(k)
+
+    def _as_share(self, weight: Numbers, y: Array) -> Array:
+        """Of the calibration rows and the new one; but 0 or 1 past a limit that was given."""
+        possible = self.space.possible
+        shares = weight / (self.upper.total + self.upper.own_weight)
+        is_under = (y < possible.low) | (y == -np.inf)
+        return np.select([is_under, y >= possible.high], [0.0, 1.0], shares)
+
+
+def _are_typed(values: Array) -> Array:
+    """Whether each has at most 15 digits."""
+    distinct, position = np.unique(values, return_inverse=True)
+    rounded = np.array([to_kept_digits(value) for value in distinct.tolist()])
+    is_next_to_zero = (distinct != 0) & (np.abs(distinct) < _SMALLEST_TYPED)
+    return np.asarray(((rounded == distinct) & ~is_next_to_zero)[position])

@@ -1,0 +1,1 @@
+"""Contours and regions of several numbers at once."""

@@ -1,0 +1,49 @@
+"""The summary of a score that minds errors on one side only."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ..._common.arrays import Array, Numbers
+from ..._common.sides import Side
+from ._signed import Signed
+from ._summary import Summary
+
+
+@dataclass(frozen=True)
+class OneSided(Summary):
+    """A signed score for an upper bound, or its negative for a lower one. Regions are half lines.
+
+    Parameters
+    ----------
+    both_sides : Signed
+        The rows' signed score.
+    side : {"upper", "lower"}
+        The side on which an outcome is strange.
+    """
+
+    both_sides: Signed
+    side: Side
+
+    def score(self, y: Array) -> Array:
+        least, greatest = self.both_sides.scores(y)
+        return least if self.side == "upper" else -greatest
+
+    def ends(self, nc: Numbers) -> tuple[Array, Array]:
+        if self.side == "upper":
+            high = self.both_sides.outcomes(nc)
+            return np.full(high.shape, -np.inf), high
+        low = self.both_sides.outcomes(-nc)
+        return low, np.full(low.shape, np.inf)
+
+    def best(self) -> Array:
+        return self.both_sides.outcomes(0.0)
+
+    def magnitude(self, scores: Array) -> Array:
+        return self.both_sides.magnitude(scores if self.side == "upper" else -scores)
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, both_sides=self.both_sides.take(rows))

@@ -1,0 +1,59 @@
+"""The calibration rows' signed scores, on their way to a `SignedRanking`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .._common.arrays import Array
+from .._common.pairs import first_key
+from .._common.sides import Side
+from ..nonconformity import OneSided, Signed
+from ..ranking import Ranking, SignedRanking, Strata, Weights, overruled, spread_over_lumps
+from ._held_out import HeldOut
+
+
+@dataclass(frozen=True)
+class SignedScores:
+    """For each row, the least score whose upper bound holds it, and the same for its lower."""
+
+    upper: HeldOut
+    lower: HeldOut
+
+    @classmethod
+    def of(cls, signed: Signed, unsigned: HeldOut) -> Self:
+        """The model's noise is as large a share of these scores as it was of the unsigned ones."""
+        noise = first_key(unsigned.noise)
+        sizes = first_key(unsigned.magnitudes)
+        share_of_noise = np.divide(noise, sizes, out=np.zeros(len(noise)), where=sizes > 0)
+
+        def on(side: Side) -> HeldOut:
+            summary = OneSided(signed, side)
+            scores = summary.covering_score(unsigned.y)
+            magnitudes = summary.magnitude(scores)
+            own_noise = share_of_noise * np.nan_to_num(magnitudes)
+            return HeldOut(scores, magnitudes, own_noise, unsigned.y)
+
+        return cls(on("upper"), on("lower"))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        upper = HeldOut.joined([part.upper for part in parts])
+        return cls(upper, HeldOut.joined([part.lower for part in parts]))
+
+    def ranked(self, is_stray: Array, strata: Strata, weights: Weights) -> SignedRanking:
+        least = self.upper.scores.copy()
+        greatest = -self.lower.scores
+        in_lump = np.flatnonzero(least < greatest)
+        if len(in_lump):
+            least[in_lump] = greatest[in_lump] = spread_over_lumps(
+                least[in_lump], greatest[in_lump], strata.take(in_lump), weights.take(in_lump)
+            )
+
+        def ranking(rows: HeldOut, scores: Array) -> Ranking:
+            keys = replace(rows, scores=scores).for_ranking()
+            return Ranking.build(overruled(keys, is_stray, np.inf), strata, weights)
+
+        return SignedRanking(ranking(self.upper, least), ranking(self.lower, -greatest))
