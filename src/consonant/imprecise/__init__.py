@@ -6,11 +6,11 @@ from .contours._consonance import Consonance, check_consonance, without_anchor
 from .contours._labels import LabelContour
 from .contours._numbers import NumericContour
 from .credal._capacity import Capacity
-from .credal._decision import Decision
 from .credal._labels import LabelCredalSet
 from .credal._numbers import NumericCredalSet
 from .distributions._chances import from_equal_tails
 from .distributions._predictive import PredictiveDistribution
+from .decisions._results import BoundedDecision, Decision
 from .hulls._hull import CredalHull
 from .joint._contour import JointContour
 from .joint._region import JointRegion
@@ -23,6 +23,7 @@ from .outcomes._spaces import LabelSpace, OutcomeSpace
 
 __all__ = [
     "UNSEEN",
+    "BoundedDecision",
     "Bounds",
     "ByLabel",
     "Capacity",

@@ -16,6 +16,10 @@ from ...data import as_labels, check_labels, frame, known_positions, missing, po
 from ...ranking import Floor, LabelTransducer, PValues, check_alpha, exceeds
 from .._batch import shaped
 from ..credal._capacity import Capacity
+from ..decisions._actions import Action
+from ..decisions._label_losses import LossesByLabel, read_label_losses
+from ..decisions._results import BoundedDecision
+from ..decisions._worst_on_labels import decide_on_labels
 from ..outcomes._events import Event
 from ..outcomes._regions import LabelRegion, Outcomes
 from ..outcomes._spaces import LabelSpace
@@ -245,6 +249,58 @@ class LabelContour(Contour):
         self._floor.warn_if_above(alpha, self._labels)
         includes_unseen = exceeds(self._unseen, alpha)
         return LabelRegion(self._mask_above(alpha), self._labels, self.is_single, includes_unseen)
+
+    def decide(self, losses: LossesByLabel[Action], alpha: float = 0.1) -> BoundedDecision:
+        """Take the action whose worst loss over the region is least.
+
+        The real loss then exceeds that worst loss only if the region misses, which is at most
+        alpha of the time. That is a share of all rows. It says nothing of one row or one action,
+        nor of how large the loss is when it does exceed the bound.
+
+        Parameters
+        ----------
+        losses : dict, frame or array-like of shape (n_actions, n_labels)
+            Each action's loss under each label. A dict's keys or a frame's index name the actions.
+            Otherwise they are numbered from 0. In a dict, an action's loss is a list in the order
+            of `labels`, a dict keyed by label, a function of a label, or one number for all.
+
+            Losses may differ by row. Give a label an array of shape (n_samples,), an action one of
+            shape (n_samples, n_labels), or pass one of shape (n_samples, n_actions, n_labels).
+
+            The loss under a label never seen goes under the key ``"(other)"``, or in one more
+            column at the end.
+        alpha : float, default=0.1
+            How often the bound may be exceeded, between 0 and 1.
+
+        Returns
+        -------
+        BoundedDecision
+            The ``best`` action, its ``loss_bound``, and each action's worst loss.
+
+        Warns
+        -----
+        ConformalWarning
+            If there were too few calibration rows for this level. Also if a set includes a label
+            never seen, and some action has no loss for it. Its worst loss is then infinite. If all
+            are, the action is chosen on the labels that have a name.
+
+        Notes
+        -----
+        A tie goes to the least loss weighted by plausibility, first within the set and then over
+        all labels. An action is never chosen if another is nowhere worse and somewhere better. An
+        empty set is read as its most plausible labels.
+
+        Examples
+        --------
+        >>> contour = LabelContour([[0.25, 1.0], [0.05, 1.0]], ["rain", "sun"])
+        >>> contour.decide({"umbrella": 1, "none": {"rain": 8, "sun": 0}}, alpha=0.1).to_frame()
+               best  loss_bound
+        0  umbrella         1.0
+        1      none         0.0
+        """
+        is_open = not self._is_closed
+        actions, table = read_label_losses(losses, self._labels, may_end_in_unseen=is_open)
+        return decide_on_labels(self.region(alpha), self._values, self._unseen, actions, table)
 
     def credal_set(self) -> LabelCredalSet:
         """Give the distributions that rate no set of labels above its upper probability.

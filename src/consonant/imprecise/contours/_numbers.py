@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
@@ -16,6 +16,10 @@ from ..._common.sides import Side, check_side
 from ...data import as_numbers
 from ...ranking import Floor, Levels, OneEnd, Transducer, check_alpha, exceeds
 from .._batch import shaped
+from ..decisions._actions import Action
+from ..decisions._number_losses import LossFunctions, NumberLosses
+from ..decisions._results import BoundedDecision
+from ..decisions._worst_on_numbers import decide_on_numbers
 from ..outcomes._events import Event
 from ..outcomes._number_space import NumberSpace
 from ..outcomes._regions import IntegerRegion, NumericRegion, Outcomes
@@ -235,6 +239,72 @@ class NumericContour(Contour):
             The values with π(y) > alpha.
         """
         return self._region_above(check_alpha(alpha))
+
+    def decide(
+        self,
+        losses: LossFunctions[Action],
+        alpha: float = 0.1,
+        *,
+        actions: Iterable[Action] | None = None,
+    ) -> BoundedDecision:
+        """Take the action whose worst loss over the region is least.
+
+        The real loss then exceeds that worst loss only if the region misses, which is at most
+        alpha of the time. That is a share of all rows. It says nothing of one row or one action,
+        nor of how large the loss is when it does exceed the bound.
+
+        Parameters
+        ----------
+        losses : dict or function
+            For each action, a function that gives its loss at an array of outcomes, or a number if
+            the loss is constant. Or one function ``loss(action, y)``, with `actions`. A function
+            written for one outcome at a time works too, but more slowly.
+        alpha : float, default=0.1
+            How often the bound may be exceeded, between 0 and 1.
+        actions : iterable, optional
+            The actions to try, if `losses` is one function.
+
+        Returns
+        -------
+        BoundedDecision
+            The ``best`` action, its ``loss_bound``, and each action's worst loss.
+
+        Raises
+        ------
+        ValueError
+            If a loss is not defined somewhere in a region.
+
+        Warns
+        -----
+        ConformalWarning
+            If there were too few calibration rows for this level, or every action's worst loss is
+            infinite in some row.
+
+        Notes
+        -----
+        The worst loss is exact if the loss is monotone, convex, or otherwise never rises and then
+        falls. It is exact for any loss on a run of up to 2,000 whole numbers. Otherwise it is the
+        worst at 501 points across each piece of the region, and as many in an unbounded tail, so a
+        narrow spike may be missed.
+
+        A tie goes to the least loss at the point prediction, then to the least mean loss at those
+        points, and then to an action that no other matches everywhere and beats somewhere. An
+        empty region is read as the point prediction.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> model = cn.InductiveRegressor("precomputed").calibrate([0] * 9, range(1, 10))
+        >>> contour = model.predict_contour([10, 20])
+        >>> contour.decide({"insure": 25, "risk it": lambda y: y}, alpha=0.1).to_frame()
+              best  loss_bound
+        0  risk it        19.0
+        1   insure        25.0
+        >>> contour.decide(lambda guess, y: abs(y - guess), actions=range(30)).best
+        array([10, 20])
+        """
+        functions = NumberLosses.of(losses, actions)
+        return decide_on_numbers(self.region(alpha), self._repaired.best, self._space, functions)
 
     def credal_set(self) -> NumericCredalSet:
         """Give the distributions that rate no event above its upper probability.

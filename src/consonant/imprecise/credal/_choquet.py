@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ..._common.arrays import Array, just_above
+from ..._common.arrays import Array
+from .._probes import Function, finite_span, heights, probes_on_steps
 from ..contours._numbers import NumericContour
+from ..decisions._loss_table import LossTable
+from ..decisions._number_losses import NumberLosses
 from ..outcomes._number_space import NumberSpace
 
-Function: TypeAlias = Callable[[Array], ArrayLike]
 
-# f is tried at this many points across the contour, and as many in each tail. It is odd, so that
-# the middle is among them.
-_N_PROBES = 2001
-# The tails' points lie this far out, as multiples of the contour's width, evenly in the log.
-_NEAREST_TAIL_PROBE = 1e-3
-_FARTHEST_TAIL_PROBE = 1e12
-# Where f is NaN at infinity, it is tried this far out, where a cube still fits a float. It is taken
-# to be unbounded if it has outgrown the square root there.
-_NEARLY_INFINITE = 1e100
-_UNBOUNDED_HEIGHT = 1e50
+class _Steps(NamedTuple):
+    starts: Array
+    ends: Array
+    values: Array
+    is_whole: bool
 
 
 def upper_expectation(
@@ -38,15 +33,9 @@ def upper_expectation(
     The contour is a step function, so the integral is a sum. Take the steps from the highest down:
     for α between one's value and the next, the region is the steps taken so far.
     """
-    space = contour.outcome_space
-    starts, ends, values = _steps_within(contour, low, high)
-    step_suprema = ends if f is None else _suprema(f, starts, ends, space.is_whole)
-    if space.is_whole and not space.possible.is_whole:
-        # The steps leave out the fractions, which all have one value. They are one more step.
-        start, end = space.possible.inward(np.array([low]), np.array([high]))
-        on_fractions = end if f is None else _suprema(f, start, end, is_whole=False)
-        step_suprema = np.append(step_suprema, on_fractions)
-        values = np.append(values, contour(space.some_fraction()))
+    parts = _steps_and_fractions(contour, low, high)
+    step_suprema = np.concatenate([_suprema(f, steps) for steps in parts])
+    values = np.concatenate([steps.values for steps in parts])
     order = np.argsort(-values, kind="stable")
     region_suprema = np.maximum.accumulate(step_suprema[order])
     masses = -np.diff(values[order], append=0.0)
@@ -54,7 +43,36 @@ def upper_expectation(
     return float(region_suprema[has_mass] @ masses[has_mass])
 
 
-def _steps_within(contour: NumericContour, low: float, high: float) -> tuple[Array, Array, Array]:
+def loss_table(contour: NumericContour, losses: NumberLosses, low: float, high: float) -> LossTable:
+    """One row's losses at the probes of `upper_expectation`, which then stand for all outcomes."""
+    parts = _steps_and_fractions(contour, low, high)
+    probes, plausibility = np.hstack([_rated_probes(steps) for steps in parts])
+    order = np.argsort(plausibility, kind="stable")
+    probes = probes[order]
+    masses = np.diff(plausibility[order], prepend=0.0)
+    table = losses.with_limits(probes)
+
+    # A loss that grows without end says nothing of the losses' usual size out in the tails.
+    first, last = finite_span(np.concatenate([parts[0].starts, parts[0].ends]))
+    is_central = (first <= probes) & (probes <= last)
+    is_finite = np.isfinite(table)
+    is_bounded = is_finite.all(axis=1, keepdims=True)
+    least, greatest = finite_span(table[is_bounded | is_central])
+    return LossTable(masses[None], table[None], np.array([least]), np.array([greatest]))
+
+
+def _steps_and_fractions(contour: NumericContour, low: float, high: float) -> list[_Steps]:
+    space = contour.outcome_space
+    parts = [_steps_within(contour, low, high)]
+    if space.is_whole and not space.possible.is_whole:
+        # The steps leave out the fractions, which all have one value. They are one more step.
+        start, end = space.possible.inward(np.array([low]), np.array([high]))
+        value = np.atleast_1d(contour(space.some_fraction()))
+        parts.append(_Steps(start, end, value, is_whole=False))
+    return parts
+
+
+def _steps_within(contour: NumericContour, low: float, high: float) -> _Steps:
     starts, ends, values = contour.steps()
     bounds = NumberSpace(low, high, contour.outcome_space.is_whole)
     starts, ends = bounds.inward(starts, ends)
@@ -64,44 +82,20 @@ def _steps_within(contour: NumericContour, low: float, high: float) -> tuple[Arr
             f"the contour reaches 1 only outside the bounds ({low:g}, {high:g}), "
             "so no member lies within them"
         )
-    return starts[meets], ends[meets], values[meets]
+    return _Steps(starts[meets], ends[meets], values[meets], bounds.is_whole)
 
 
-def _suprema(f: Function, starts: Array, ends: Array, is_whole: bool) -> Array:
+def _suprema(f: Function | None, steps: _Steps) -> Array:
     """The largest value of f found on each step. A monotone or convex f has it at an end."""
-    probes = _probes(starts, ends)
-    if is_whole:
-        probes = np.round(probes)
-    step_of_probe = np.searchsorted(starts, probes, "right") - 1
-    suprema = np.full(len(starts), -np.inf)
-    np.fmax.at(suprema, step_of_probe, _heights(f, probes))
+    if f is None:
+        return steps.ends
+    probes, step_of_probe = probes_on_steps(steps.starts, steps.ends, steps.is_whole)
+    suprema = np.full(len(steps.starts), -np.inf)
+    np.fmax.at(suprema, step_of_probe, heights(f, probes))
     return suprema
 
 
-def _probes(starts: Array, ends: Array) -> Array:
-    """Where to try f: at the ends of the steps, across the contour, and far into its tails."""
-    edges = np.concatenate([starts, ends])
-    finite = edges[np.isfinite(edges)]
-    if not len(finite):
-        finite = np.zeros(1)
-    first = finite.min()
-    last = finite.max()
-    width = float(just_above(last - first)) if first < last else 1.0
-    reach = width * np.geomspace(_NEAREST_TAIL_PROBE, _FARTHEST_TAIL_PROBE, _N_PROBES)
-    across = np.linspace(first, last, _N_PROBES)
-    probes = np.concatenate([edges, across, first - reach, last + reach])
-    return np.asarray(probes[(probes >= starts[0]) & (probes <= ends[-1])])
-
-
-def _heights(f: Function, probes: Array) -> Array:
-    """f at the probes. It stays NaN only at an infinity where it seems bounded above."""
-    with np.errstate(all="ignore"):
-        # The zeros spread a constant over the probes, and make a copy that is ours to write to.
-        heights: Array = np.asarray(f(probes), dtype=float) + np.zeros(len(probes))
-        # y * y - y is NaN at infinity; a little short of it, its growth shows.
-        is_undefined = np.isinf(probes) & np.isnan(heights)
-        far_out = np.asarray(f(np.sign(probes[is_undefined]) * _NEARLY_INFINITE))
-        heights[is_undefined] = np.where(far_out > _UNBOUNDED_HEIGHT, np.inf, np.nan)
-    if np.isnan(heights[np.isfinite(probes)]).any():
-        raise ValueError("f is NaN for some outcomes: give bounds= within which it is defined")
-    return heights
+def _rated_probes(steps: _Steps) -> Array:
+    """Two lines: the probes, and the plausibility of each."""
+    probes, step_of_probe = probes_on_steps(steps.starts, steps.ends, steps.is_whole)
+    return np.stack([probes, steps.values[step_of_probe]])

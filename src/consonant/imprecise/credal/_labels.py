@@ -7,22 +7,28 @@ constraints on a member p, only K matter: p_1 + ... + p_k ≤ π_k.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from scipy.special import entr, rel_entr
 
-from ..._common.arrays import Array, Numbers
+from ..._common.arrays import Array, Numbers, chunks
 from ..._common.plottable import draw
 from ...data import listed
 from .._batch import Booleans
 from ..contours._labels import LabelContour
+from ..decisions._actions import Action
+from ..decisions._criteria import Criterion, DecisionRule
+from ..decisions._label_losses import LossesByLabel, for_each_row, read_label_losses
+from ..decisions._loss_table import LossTable
+from ..decisions._results import Decision
 from ..outcomes._by_label import ByLabel, by_label, sums_to_one
 from ..outcomes._regions import LabelRegion
 from ._base import ContourCredalSet
 from ._centroids import CENTROIDS, Centroid, focal_masses, focal_sizes, max_entropy
-from ._decision import Decision, Losses, decide
+from ._nested_sets import choquet_sum
 from ._projection import kl_projection
 from ._vertices import check_vertex_count, count_vertices, vertices
 
@@ -139,17 +145,41 @@ class LabelCredalSet(ContourCredalSet[LabelContour]):
         upper_of_negated = self._choquet(-by_label(f, self.labels, "f"))
         return self._answer(0.0 - upper_of_negated, float)  # 0.0 − x is never −0.0
 
-    def decide(self, losses: Losses) -> Decision:
-        """Choose among actions whose loss depends on the label.
+    def decide(
+        self,
+        losses: LossesByLabel[Action],
+        criterion: Criterion = "gamma_maximin",
+        *,
+        optimism: float | None = None,
+    ) -> Decision:
+        """Choose among actions by their expected losses under the members.
 
-        An action is dominated if another has a smaller expected loss under every member. Of the
-        rest, the best is the one whose worst expected loss is least.
+        An action is dominated if another has a smaller expected loss under every member. The
+        criterion picks one of the rest. The set need not hold the true distribution, so
+        ``upper_loss`` **is no bound on the real loss**, even on average. `LabelContour.decide`
+        gives one that is.
 
         Parameters
         ----------
         losses : dict, frame or array-like of shape (n_actions, n_labels)
             Each action's loss under each label. A dict's keys or a frame's index name the actions.
-            Otherwise they are numbered from 0.
+            Otherwise they are numbered from 0. They may differ by row, as in `LabelContour.decide`.
+            A loss under the key ``"(other)"`` is ignored, as no member gives it any mass.
+        criterion : {"gamma_maximin", "gamma_maximax", "hurwicz", "minimax_regret", \
+"e_admissibility"}, default="gamma_maximin"
+            What the best action makes least:
+
+            - "gamma_maximin": its greatest expected loss.
+            - "gamma_maximax": its least expected loss.
+            - "hurwicz": a weighted mean of those two.
+            - "minimax_regret": the most, over the members, by which its expected loss exceeds that
+              of the best action for the member.
+            - "e_admissibility": its greatest expected loss, among the actions that are best under
+              some member. The result marks all of those.
+
+            A tie goes to the least ``upper_loss``, and then to the first action.
+        optimism : float, optional
+            For "hurwicz", the weight on the least expected loss, from 0 to 1. By default, 0.5.
 
         Returns
         -------
@@ -164,7 +194,10 @@ class LabelCredalSet(ContourCredalSet[LabelContour]):
         0  umbrella         1.0  [umbrella, none]
         1      none         0.4            [none]
         """
-        return decide(self._choquet, losses, self.labels, self.is_single)
+        rule = DecisionRule(criterion, optimism)
+        actions, table = read_label_losses(losses, self.labels, may_end_in_unseen=False)
+        named = for_each_row(table[:, :, :-1], self.n_samples, self.is_single)
+        return rule.decide(self._loss_tables(named), actions, self.is_single)
 
     def count_extreme_points(self) -> int | list[int]:
         """Count the vertices of the set, without listing them.
@@ -403,15 +436,17 @@ default="shapley"
         return result
 
     def _choquet(self, f: Array) -> Array:
-        """The upper expectation: the sum of each mass π_k − π_(k−1) times the largest f on k..K.
+        """Each row's upper expectation."""
+        return choquet_sum(self._masses, self._sorted(f))
 
-        That is the mean under the pmf q which puts each mass on the best label of k..K. q is a
-        member, as the labels 1..k get only from the first k masses. And no member does better:
-        q gives each event {f > t} its full upper probability, and a mean is the integral of these.
-        """
-        from_the_top = self._sorted(f)[:, ::-1]
-        largest = np.maximum.accumulate(from_the_top, axis=1)[:, ::-1]
-        return np.asarray(np.einsum("...k,...k->...", self._masses, largest))
+    def _loss_tables(self, losses: Array) -> Iterator[LossTable]:
+        """Rows × actions × labels, a few rows at a time, in each row's order of plausibility."""
+        n_rows, n_actions, n_labels = losses.shape
+        order = np.broadcast_to(self._order, (n_rows, n_labels))
+        masses = np.broadcast_to(self._masses, (n_rows, n_labels))
+        for rows in chunks(n_rows, n_actions * n_labels):
+            table = np.take_along_axis(losses[rows], order[rows, None], axis=2)
+            yield LossTable(masses[rows], table, table.min(axis=(1, 2)), table.max(axis=(1, 2)))
 
     def _excess(self, pmf: Array) -> Array:
         """The most by which the pmf exceeds an event's upper probability."""

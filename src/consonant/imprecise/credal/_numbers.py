@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -9,11 +10,16 @@ from numpy.typing import ArrayLike
 
 from ..._common.arrays import Array, Numbers, just_below
 from ..._common.plottable import draw
+from .._probes import Function
 from ..contours._numbers import NumericContour
+from ..decisions._actions import Action
+from ..decisions._criteria import Criterion, DecisionRule
+from ..decisions._number_losses import LossFunctions, NumberLosses
+from ..decisions._results import Decision
 from ..outcomes._events import above
 from ..outcomes._regions import NumericRegion
 from ._base import ContourCredalSet
-from ._choquet import Function, upper_expectation
+from ._choquet import loss_table, upper_expectation
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -128,11 +134,8 @@ class NumericCredalSet(ContourCredalSet[NumericContour]):
         >>> credal.upper_expectation(lambda y: np.minimum(y, 14))
         array([12.5, 14. ])
         """
-        low, high = (-np.inf, np.inf) if bounds is None else bounds
-        if not low <= high:
-            raise ValueError(f"bounds must be (low, high), not {bounds}")
-        rows = [self._contour] if self.is_single else self._contour
-        means = [upper_expectation(row, f, low, high) for row in rows]
+        low, high = _checked_bounds(bounds)
+        means = [upper_expectation(row, f, low, high) for row in self._rows]
         return self._answer(np.array(means), float)
 
     def lower_expectation(self, f: Function | None = None, bounds: Bounds | None = None) -> Numbers:
@@ -165,6 +168,71 @@ class NumericCredalSet(ContourCredalSet[NumericContour]):
 
         return 0.0 - self.upper_expectation(negated, bounds)  # 0.0 − x is never −0.0
 
+    def decide(
+        self,
+        losses: LossFunctions[Action],
+        criterion: Criterion = "gamma_maximin",
+        *,
+        optimism: float | None = None,
+        actions: Iterable[Action] | None = None,
+        bounds: Bounds | None = None,
+    ) -> Decision:
+        """Choose among actions by their expected losses under the members.
+
+        An action is dominated if another has a smaller expected loss under every member. The
+        criterion picks one of the rest. The set need not hold the true distribution, so
+        ``upper_loss`` **is no bound on the real loss**, even on average. `NumericContour.decide`
+        gives one that is.
+
+        Parameters
+        ----------
+        losses : dict or function
+            For each action, a function that gives its loss at an array of outcomes, or a number if
+            the loss is constant. Or one function ``loss(action, y)``, with `actions`. A function
+            written for one outcome at a time works too, but more slowly.
+        criterion : {"gamma_maximin", "gamma_maximax", "hurwicz", "minimax_regret", \
+"e_admissibility"}, default="gamma_maximin"
+            As in `LabelCredalSet.decide`.
+        optimism : float, optional
+            For "hurwicz", the weight on the least expected loss, from 0 to 1. By default, 0.5.
+        actions : iterable, optional
+            The actions to try, if `losses` is one function.
+        bounds : (float, float), optional
+            Limits on the outcome that are known beforehand. Without any, here or in the regressor,
+            a loss that grows without end has an infinite ``upper_loss``.
+
+        Returns
+        -------
+        Decision
+            The best action, the undominated ones, and the bounds on each one's expected loss.
+
+        Raises
+        ------
+        ValueError
+            If the criterion cannot rank the actions because their expected losses are infinite, if
+            no member lies within the bounds, or if a loss is not defined within them.
+
+        Notes
+        -----
+        The losses are tried where `upper_expectation` tries its function, one row at a time. Of two
+        actions whose losses are infinite at the same end, neither dominates the other.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> model = cn.InductiveRegressor("precomputed").calibrate([0, 0, 0], [1, 2, 3])
+        >>> credal = model.predict_contour([4, 12]).credal_set()
+        >>> credal.decide({"insure": 10, "risk it": lambda y: y}, bounds=(0, 20)).to_frame()
+              best  upper_loss        undominated
+        0  risk it         9.5          [risk it]
+        1   insure        10.0  [insure, risk it]
+        """
+        rule = DecisionRule(criterion, optimism)
+        functions = NumberLosses.of(losses, actions)
+        low, high = _checked_bounds(bounds)
+        tables = (loss_table(row, functions, low, high) for row in self._rows)
+        return rule.decide(tables, functions.actions, self.is_single)
+
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the band in which one row's distribution functions lie.
 
@@ -186,3 +254,14 @@ class NumericCredalSet(ContourCredalSet[NumericContour]):
             If there are several rows.
         """
         return draw(self, ax)
+
+    @property
+    def _rows(self) -> Iterable[NumericContour]:
+        return [self._contour] if self.is_single else self._contour
+
+
+def _checked_bounds(bounds: Bounds | None) -> Bounds:
+    low, high = (-np.inf, np.inf) if bounds is None else bounds
+    if not low <= high:
+        raise ValueError(f"bounds must be (low, high), not {bounds}")
+    return low, high

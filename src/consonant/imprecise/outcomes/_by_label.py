@@ -77,4 +77,9 @@ def _in_order(values: Mapping[Hashable, ArrayLike], labels: Array, what: str) ->
     if absent:
         raise ValueError(f"{what} has no value for the label {listed(absent)}")
     order = np.argsort(known_positions(labels, keys))
-    return np.array([values[keys[k]] for k in order]).T
+    columns = [np.asarray(values[keys[k]]) for k in order]
+    # A label may have one value for all rows, where another has one for each.
+    shapes = sorted({column.shape for column in columns} - {()})
+    if len(shapes) > 1:
+        raise ValueError(f"{what} has values of different shapes for its labels: {listed(shapes)}")
+    return np.array(np.broadcast_arrays(*columns)).T
