@@ -27,10 +27,14 @@ clear = region.size == 1
 wrong = clear & ~region.contains(y_new)
 print(f"\ndecided: {clear.sum()}, of which wrong: {wrong.sum()}; passed on: {(~clear).sum()}")
 
-# With costs in place of a level, each case gets the action whose worst case is least bad.
+# With costs, each case gets the action whose worst loss over its set is least. The real loss
+# exceeds that bound for at most 4% of cases, on average.
 losses = {
     "discharge": {"benign": 0, "malignant": 20},
     "biopsy": {"benign": 4, "malignant": 0},
     "ask a person": {"benign": 1, "malignant": 1},
 }
-print(contour.credal_set().decide(losses).to_frame()["best"].value_counts().to_string())
+decisions = contour.decide(losses, alpha=0.04).to_frame()
+real_loss = [losses[action][label] for action, label in zip(decisions["best"], y_new, strict=True)]
+print(decisions.value_counts().to_string())
+print(f"loss above its bound: {(real_loss > decisions['loss_bound']).mean():.1%}")

@@ -72,6 +72,7 @@ def test_the_reference_has_every_public_name():
     [
         ("house_prices", r"wrong calls: ([\d.]+)%", 0, 5),
         ("triage", r"malignant +212 +([\d.]+)", 0.93, 1),
+        ("triage", r"above its bound: ([\d.]+)%", 0, 8),
         ("laboratory", r"full +0.1 +([\d.]+)", 0.85, 0.95),
         ("outside_model", r"for the shift: ([\d.]+)%", 88, 92),
         ("paper", r"\{B, C\} +(\d+)", 80, 80),
