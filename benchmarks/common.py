@@ -44,6 +44,10 @@ def report(case, value, unit="x", target=None, detail=""):
     print(f"{case:<62} {shown:>9} {unit:<3} {verdict:<24} {detail}".rstrip(), flush=True)
 
 
+def geometric_mean(ratios):
+    return np.exp(np.log(np.asarray(ratios)).mean())
+
+
 def linear_table(rows, features=20, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(rows, features))

@@ -9,7 +9,7 @@ import pandas as pd
 import peer_intervals as peers
 import peer_quantiles
 import tables
-from common import report
+from common import geometric_mean, report
 from joblib import Parallel, delayed
 from lightgbm import LGBMRegressor
 from mapie.classification import SplitConformalClassifier
@@ -89,10 +89,6 @@ def intervals(sources, title, cross):
             target if cross else None,
             str(ratios.round(3).to_dict()),
         )
-
-
-def geometric_mean(ratios):
-    return np.exp(np.log(np.asarray(ratios)).mean())
 
 
 def within_limits(intervals, ceiling):

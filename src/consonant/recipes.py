@@ -74,8 +74,9 @@ _SMALL_TABLE = {"classification": 200, "regression": 80}
 # Up to this many rows, a quarter would often leave a label short of the 19 that 95% sets need.
 _LARGE_TABLE = 1000
 _SHARE_TO_CALIBRATE_BY_LABEL = 0.4
-# For several targets. Up to this many rows a line beats trees, and difficulty cannot be learnt.
+# For several targets. Up to this many rows, difficulty cannot be learnt.
 _SMALL_JOINT_TABLE = 300
+_MOST_ROWS_FOR_A_FOREST = 2000  # beyond them boosting does as well, and is far quicker
 _SHARE_TO_CALIBRATE_JOINTLY = 0.4
 _NEIGHBOURS = {"KNNDistance": 3, "KNNFraction": 10, "AbsErrorKNN": 10, "AvgErrorKNN": 10}
 # These train the learner once for each neighbourhood, where trees are slow and have too few rows.
@@ -298,17 +299,17 @@ def choose_joint(n_samples: int, learner: LearnerName | None = None) -> JointRec
     n_samples : int
         The number of training rows.
     learner : {"boosting", "forest", "linear"}, optional
-        By default linear for a small table, and else a forest.
+        By default a forest up to 2,000 rows, and boosting above.
 
     Returns
     -------
     JointRecipe
         The full choice.
     """
-    is_small = n_samples <= _SMALL_JOINT_TABLE
-    if learner is not None:
-        check_choice("learner", learner, LEARNERS)
-    return JointRecipe(learner or ("linear" if is_small else "forest"), is_small)
+    if learner is None:
+        learner = "forest" if n_samples <= _MOST_ROWS_FOR_A_FOREST else "boosting"
+    check_choice("learner", learner, LEARNERS)
+    return JointRecipe(learner, is_small=n_samples <= _SMALL_JOINT_TABLE)
 
 
 def choose(

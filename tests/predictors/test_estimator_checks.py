@@ -14,6 +14,9 @@ ESTIMATORS = [
     cn.TransductiveRegressor(Ridge(), method="refit"),
     cn.TransductiveRegressor(Ridge()),
     cn.TransductiveClassifier(nc.KNNDistance()),
+    cn.VennAbersClassifier(LogisticRegression()),
+    cn.VennAbersClassifier(LogisticRegression(), cv=2),
+    cn.JointRegressor(Ridge()),
     nc.TableEncoder(),
     nc.TableEncoder(standardize=True),
 ]

@@ -8,11 +8,15 @@ import pytest
 import consonant as cn
 from consonant.storage._types import FORMAT_VERSION
 from tests.helpers import few_rows
-from tests.storage import kept_forecasts, kept_outcomes
+from tests.storage import kept_forecasts, kept_outcomes, kept_questions
 from tests.storage.kept_predictors import KEPT
 
-CASES = {"forecasts": kept_forecasts.cases(), "outcomes": kept_outcomes.cases()}
-FIRST_VERSIONS = {"forecasts": 3, "outcomes": 4}
+CASES = {
+    "forecasts": kept_forecasts.cases(),
+    "outcomes": kept_outcomes.cases(),
+    "questions": kept_questions.cases(),
+}
+FIRST_VERSIONS = {"forecasts": 3, "outcomes": 4, "questions": 5}
 FILES = [
     (subject, name, version)
     for subject, cases in CASES.items()

@@ -57,6 +57,14 @@ def last_true(holds: Callable[[Array], ArrayLike], low: ArrayLike, high: ArrayLi
     return np.asarray(low)
 
 
+def positions_in(rising: Array, values: Array) -> Array:
+    """`np.searchsorted`. Searching in order is kinder to the cache, and pays for the sort."""
+    order = np.argsort(values)
+    positions = np.empty(len(values), dtype=np.intp)
+    positions[order] = np.searchsorted(rising, values[order])
+    return positions
+
+
 def chunks(rows: int, width: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:
     """Slices of rows with about `cells` numbers in each; one empty slice when there are no rows."""
     step = max(1, cells // max(width, 1))

@@ -8,9 +8,9 @@ from .contours._numbers import NumericContour
 from .credal._capacity import Capacity
 from .credal._labels import LabelCredalSet
 from .credal._numbers import NumericCredalSet
+from .decisions._results import BoundedDecision, Decision
 from .distributions._chances import from_equal_tails
 from .distributions._predictive import PredictiveDistribution
-from .decisions._results import BoundedDecision, Decision
 from .hulls._hull import CredalHull
 from .joint._contour import JointContour
 from .joint._region import JointRegion

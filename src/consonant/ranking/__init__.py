@@ -2,6 +2,7 @@
 
 from ._beta_band import check_delta
 from ._levels import Counts, Floor, Levels, check_alpha, check_levels
+from ._masses import Masses
 from ._p_values import count_needed, exceeds, p_value, p_value_with_more_rows
 from ._ranks import PooledRanks, Ranking, Ranks
 from ._signed import SignedRanking, spread_over_lumps
@@ -31,6 +32,7 @@ __all__ = [
     "Grid",
     "LabelTransducer",
     "Levels",
+    "Masses",
     "Nested",
     "OneEnd",
     "PValues",

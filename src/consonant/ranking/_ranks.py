@@ -9,10 +9,11 @@ from typing import Self
 
 import numpy as np
 
-from .._common.arrays import Array, Integers, Numbers, per_row, positions_by_code
+from .._common.arrays import Array, Integers, Numbers, per_row, positions_by_code, positions_in
 from .._common.pairs import first_key, is_paired
 from ._beta_band import beta_band
 from ._levels import Counts, Floor
+from ._masses import Masses
 from ._p_values import p_value, rank_needed
 from ._strata import Strata
 from ._ties import overruled, snapped
@@ -101,8 +102,8 @@ class Ranking:
         """
         return snapped(scores, self._first_keys) if is_paired(scores) else scores
 
-    def finite_scores(self, stratum: int) -> tuple[Array, Array]:
-        """List the scores of one stratum, without any that are infinite.
+    def masses(self, stratum: int) -> Masses:
+        """Read one stratum's finite scores as a distribution.
 
         Parameters
         ----------
@@ -111,16 +112,18 @@ class Ranking:
 
         Returns
         -------
-        scores : array of shape (n_distinct,)
-            In rising order.
-        weights : array of shape (n_distinct,)
-            The weight of the rows that have each.
+        Masses
+            It has no scores if none has any weight.
         """
-        slots = slice(self.start[stratum], self.start[stratum] + self.size[stratum] + 1)
-        scores = self.scores[slots][:0:-1]
-        weights = np.diff(self.tail[slots])[::-1]
-        is_finite = np.isfinite(scores)
-        return scores[is_finite], weights[is_finite]
+        if stratum not in self._masses:
+            slots = slice(self.start[stratum], self.start[stratum] + self.size[stratum] + 1)
+            scores = self.scores[slots][:0:-1]
+            weights = np.diff(self.tail[slots])[::-1]
+            is_kept = np.isfinite(scores) & (weights > 0)
+            self._masses[stratum] = Masses(
+                scores[is_kept], weights[is_kept] / weights[is_kept].sum()
+            )
+        return self._masses[stratum]
 
     def banded(self, delta: float) -> Self:
         """Widen the p-values so that they hold for this one calibration set.
@@ -148,6 +151,10 @@ class Ranking:
             tail[slots] = band[counts]
         tail[self.start[~has_rows]] = 1.0
         return replace(self, tail=tail, own_weight=0.0, counts="weights")
+
+    @cached_property
+    def _masses(self) -> dict[int, Masses]:
+        return {}
 
     @cached_property
     def _first_keys(self) -> Array:
@@ -329,11 +336,7 @@ class Ranks:
         start = self.ranking.start[stratum]
         size = self.ranking.size[stratum]
         increasing = self.ranking.scores[start + size : start : -1]
-        # Searching in order is kinder to the cache, and pays for the sort.
-        order = np.argsort(scores)
-        counts = np.empty(len(scores), dtype=np.intp)
-        counts[order] = size - np.searchsorted(increasing, scores[order])
-        return counts
+        return np.asarray(size - positions_in(increasing, scores))
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import isotonic_regression
 
-from .._common.arrays import Array, last_true
+from .._common.arrays import Array, last_true, positions_in
 
 # Trying a point that is too far above the hull does no harm, so this allows well for rounding.
 _NEAR_THE_HULL = 1.01
@@ -58,10 +58,7 @@ class VennAbers:
         A hit that stands just before a pool is merged with it, as is a miss just after. So a tie
         needs no case of its own.
         """
-        # Searching in order is kinder to the cache, and pays for the sort.
-        order = np.argsort(scores)
-        n_below = np.empty(len(scores), dtype=np.intp)
-        n_below[order] = np.searchsorted(self.scores, scores[order])
+        n_below = positions_in(self.scores, scores)
         is_tied = np.append(self.scores, np.nan)[n_below] == scores
         return self.p0[n_below + is_tied], self.p1[n_below]
 

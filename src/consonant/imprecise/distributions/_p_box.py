@@ -10,12 +10,21 @@ no outcome, so every bound that held still does.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..._common.arrays import Array, Numbers, just_below, last_true, positions_by_code
+from ..._common.arrays import (
+    Array,
+    Numbers,
+    just_above,
+    just_below,
+    last_true,
+    per_row,
+    positions_by_code,
+)
 from ..._common.rounding import complement, to_kept_digits
 from ..._common.sides import Side
 from ...ranking import Ranks
@@ -84,12 +93,17 @@ class PBox:
 
     def crps(self, y: Array) -> Array:
         scores = np.full(len(y), np.nan)
-        for stratum, rows in positions_by_code(np.broadcast_to(self.upper.stratum, len(y))):
-            points, weights = self.upper.ranking.finite_scores(stratum)
-            if weights.any():
-                masses = weights / weights.sum()
-                scores[rows] = crps(self.signed.take(rows), points, masses, self.space, y[rows])
+        for stratum, rows in self._rows_by_stratum():
+            masses = self.upper.ranking.masses(stratum)
+            if len(masses.scores):
+                scores[rows] = crps(self.signed.take(rows), masses, self.space, y[rows])
         return scores
+
+    def _rows_by_stratum(self) -> Iterable[tuple[int, Array]]:
+        strata = self.upper.stratum
+        if np.ndim(strata):
+            return positions_by_code(np.asarray(strata))
+        return [(int(strata), np.arange(self.n_samples))]
 
     def _point(self, side: Side, k: Array) -> Array:
         """The k-th distinct point from that side. At 0, and for strays, it is as far as can be."""
@@ -101,12 +115,33 @@ class PBox:
         return np.where(np.isinf(scores), possible.nearest(points), self.space.nearest(points))
 
     def _weight_above(self, y: Array) -> Numbers:
-        k = last_true(lambda k: self._point("upper", k) > y, 0, self.upper.size)
-        return self.upper.tail(k)
+        return self.upper.tail(self._n_beyond("upper", y))
 
     def _weight_up_to(self, y: Array) -> Numbers:
-        k = last_true(lambda k: self._point("lower", k) <= y, 0, self.lower.size)
-        return self.lower.tail(k)
+        return self.lower.tail(self._n_beyond("lower", y))
+
+    def _n_beyond(self, side: Side, y: Array) -> Array:
+        """How many distinct points are above y, or for the lower side, at most y.
+
+        y's own score tells that, but for rounding and limits. So it is a guess, which the points
+        themselves confirm, and only the rows where they do not are searched.
+        """
+        ranks = self.upper if side == "upper" else self.lower
+        _, scores = self.signed.scores(np.floor(y) + 0.5 if self.space.is_whole else y)
+        counts = ranks.count(just_above(scores) if side == "upper" else -scores)
+        is_too_many = (counts > 0) & ~self.is_beyond(side, counts, y)
+        one_more = np.minimum(counts + 1, ranks.size)
+        is_too_few = (counts < ranks.size) & self.is_beyond(side, one_more, y)
+        rows = np.flatnonzero(is_too_many | is_too_few)
+        if len(rows):
+            unsure = self.take(rows)
+            most = per_row(ranks.size, rows)
+            counts[rows] = last_true(lambda k: unsure.is_beyond(side, k, y[rows]), 0, most)
+        return counts
+
+    def is_beyond(self, side: Side, k: Array, y: Array) -> Array:
+        points = self._point(side, k)
+        return np.asarray(points > y if side == "upper" else points <= y)
 
     def _as_share(self, weight: Numbers, y: Array) -> Array:
         """Of the calibration rows and the new one; but 0 or 1 past a limit that was given."""

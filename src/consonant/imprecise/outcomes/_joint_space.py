@@ -59,13 +59,13 @@ class JointSpace(OutcomeSpace):
             The same values.
         """
         are_named = any(isinstance(target, str) for target in self.targets)
-        names = column_names(y)  # type: ignore[arg-type]
+        names = column_names(y)
         keys = names or (list(y.keys()) if hasattr(y, "keys") else [])
         if are_named and any(isinstance(key, str) for key in keys):
             if lacking := [target for target in self.targets if target not in keys]:
                 raise ValueError(f"y lacks the target {listed(lacking)}")
             if names:
-                return np.asarray(select_columns(y, self.targets))
+                return np.asarray(select_columns(y, self.targets))  # type: ignore[arg-type]
             return np.array([y[target] for target in self.targets]).T  # type: ignore[index, call-overload]
         table = np.asarray(y)
         if self.targets and table.shape[-1:] != (len(self.targets),):

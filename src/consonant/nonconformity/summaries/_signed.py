@@ -132,7 +132,9 @@ class BrokenLine(Signed):
         slopes = np.empty((len(centre), 2))
         slopes[:, 0] = below
         slopes[:, 1] = above
-        return cls(np.zeros(1), centre[:, None], slopes, np.arange(len(centre)))
+        return cls(
+            np.zeros(1), np.ascontiguousarray(centre)[:, None], slopes, np.arange(len(centre))
+        )
 
     @classmethod
     def through(
@@ -157,7 +159,8 @@ class BrokenLine(Signed):
         slopes = np.pad(np.diff(values) / np.diff(knots), [(0, 0), (1, 1)], mode="edge")
         if outer_slopes is not None:
             slopes[:, 0], slopes[:, -1] = outer_slopes
-        return cls(knots, values, slopes, np.arange(len(values)))
+        values = np.ascontiguousarray(values)
+        return cls(knots, values, np.ascontiguousarray(slopes), np.arange(len(values)))
 
     @property
     def line(self) -> Self:
@@ -176,7 +179,7 @@ class BrokenLine(Signed):
         return np.where(piece > last, outcomes, np.minimum(outcomes, next_value))
 
     def scores(self, y: Array) -> tuple[Array, Array]:
-        values = self.values[self.rows]
+        values = self.values.take(self.rows, axis=0)
         n_below = np.count_nonzero(values < y[:, None], axis=1)
         n_reached = np.count_nonzero(values <= y[:, None], axis=1)
         knot, value, slope = self._piece(n_reached)  # which ends above y, and so is not flat
@@ -196,7 +199,7 @@ class BrokenLine(Signed):
         return replace(self, rows=self.rows[rows])
 
     def sums(
-        self, scores: Array, weights: Array, start: Integers, stop: Integers, y: Array
+        self, scores: Array, running_sums: Array, start: Integers, stop: Integers, y: Array
     ) -> Array:
         """Add up weight × (outcome − y) over a run of scores, without visiting each.
 
@@ -204,8 +207,10 @@ class BrokenLine(Signed):
 
         Parameters
         ----------
-        scores, weights : ndarray of shape (n_scores,)
-            The scores in rising order, and the weight of each.
+        scores : ndarray of shape (n_scores,)
+            In rising order.
+        running_sums : ndarray of shape (2, n_scores + 1)
+            Of their weights, and of weight × score, before each position.
         start, stop : int or ndarray of shape (n_samples,)
             Each row's run, as a slice of them.
         y : ndarray of shape (n_samples,)
@@ -216,8 +221,7 @@ class BrokenLine(Signed):
         ndarray of shape (n_samples,)
             The sums.
         """
-        total_weight = np.append(0.0, np.cumsum(weights))
-        total_score = np.append(0.0, np.cumsum(weights * scores))
+        total_weight, total_score = running_sums
         borders = np.concatenate([[0], np.searchsorted(scores, self.knots), [len(scores)]])
         sums = np.zeros(len(y))
         for piece in np.flatnonzero(np.diff(borders)):
@@ -232,4 +236,7 @@ class BrokenLine(Signed):
     def _piece(self, piece: Integers | np.integer) -> tuple[Array, Array, Array]:
         """A knot at its end, the outcome there, and its slope."""
         knot = np.maximum(piece - 1, 0)
-        return self.knots[knot], self.values[self.rows, knot], self.slopes[self.rows, piece]
+        # One flat index is several times quicker than a pair of them.
+        value = self.values.take(self.rows * len(self.knots) + knot)
+        slope = self.slopes.take(self.rows * (len(self.knots) + 1) + piece)
+        return self.knots[knot], value, slope
