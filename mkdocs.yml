@@ -28,7 +28,7 @@ plugins:
             filters:
               - "!^_"
               # What the packages call on each other, and users do not.
-              - "!^(check_options|describe|get_metadata_routing|on_labels|on_line|point_prediction|score_input)$"
+              - "!^(check_options|describe|get_metadata_routing|keeping_every_row|on_labels|on_line|point_prediction|score_input|support|unfitted_conformal)$"
             heading_level: 3
             inherited_members: true
             merge_init_into_class: true
@@ -46,6 +46,10 @@ nav:
       - Limits and counts: guides/limits.md
       - Another scale: guides/another-scale.md
       - Label sets around my classifier: guides/label-sets.md
+      - How likely is it?: guides/probabilities.md
+      - Bounds and distributions: guides/distributions.md
+      - Decisions: guides/decisions.md
+      - Several targets: guides/several-targets.md
       - A spreadsheet: guides/spreadsheet.md
       - Forecasting: guides/forecasting.md
       - Later rows: guides/later-rows.md

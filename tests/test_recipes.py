@@ -86,6 +86,7 @@ def test_every_score_that_stands_alone_is_registered():
     bases = {name for name in scores if name.startswith(("Class", "Regr"))}
     assert scores - bases - set(cn.recipes.SCORES) == {
         "Score",
+        "JointError",
         "NearestNeighbours",
         "TieBreak",
         "Transformed",

@@ -131,7 +131,38 @@ def forecast():
     return figure
 
 
+def reliability():
+    page = run_examples("guides/probabilities.md")
+    figure, ax = pyplot.subplots(figsize=(4.8, 3.8))
+    page.result.reliability().plot(ax)
+    return figure
+
+
+def distribution():
+    page = run_examples("guides/distributions.md")
+    figure, ax = pyplot.subplots(figsize=(5.6, 3.2))
+    page.demand[0].plot(ax).set_xlabel("ices")
+    return figure
+
+
+def joint():
+    page = run_examples("guides/several-targets.md")
+    figure, ax = pyplot.subplots(figsize=(5.6, 4))
+    page.contour.plot(ax, y=page.Y[:1])
+    return figure
+
+
 if __name__ == "__main__":
     pyplot.rcParams.update(STYLE)
-    for draw in (how_it_works, widths, rare_label, coverage, forecast):
+    pictures = (
+        how_it_works,
+        widths,
+        rare_label,
+        coverage,
+        forecast,
+        reliability,
+        distribution,
+        joint,
+    )
+    for draw in pictures:
         draw().savefig(HERE / f"{draw.__name__.replace('_', '-')}.png", dpi=100)

@@ -40,6 +40,7 @@ def test_the_main_job_for_numbers(run):
         "high_97.5",
         "lower_probability",
         "upper_probability",
+        "probability",
     ]
     answers = result.answers.astype(float)
     assert (

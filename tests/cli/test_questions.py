@@ -77,7 +77,7 @@ def test_people_see_the_probability_first_and_a_verdict(run, rng, monkeypatch):
     assert all(verdict in line for verdict, line in zip(verdicts, lines, strict=True))
     page = Path("r.html").read_text().replace("\u200b", "")
     assert page.index("<th>probability_2") < page.index("<th>verdict_70") < page.index("<th>predi")
-    assert "<td>ruled out</td>" in page and "upper_probability" not in page
+    assert "<td>ruled out</td>" in page and "<th>upper_probability" not in page
 
 
 @pytest.mark.parametrize("side", ["upper", "lower"])

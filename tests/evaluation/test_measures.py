@@ -21,8 +21,14 @@ def test_measure_agrees_with_evaluate_on_one_fold(model, make_data):
     groups = np.arange(300) // 2
     expected = cn.evaluate(model, X, y, [(train, test)], [0.3, 0.1], groups=groups)
     contour = model.fit(X[train], y[train], groups[train]).predict_contour(X[test])
+    probabilities = model.label_probabilities(X[test]) if make_data is classification else None
     found = evaluation.measure(
-        contour, y[test], [0.3, 0.1], prediction=model.predict(X[test]), groups=groups[test]
+        contour,
+        y[test],
+        [0.3, 0.1],
+        prediction=model.predict(X[test]),
+        groups=groups[test],
+        probabilities=probabilities,
     )
     assert found.rows.equals(expected.rows)
     assert found.to_frame().equals(expected.to_frame())

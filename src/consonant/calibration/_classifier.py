@@ -12,8 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.metadata_routing import MetadataRouter
 
 from .._common.arrays import Array
-from .._common.protocols import Folds, Learner, Seed, TableLike, VectorLike
+from .._common.protocols import FitParams, Folds, Learner, Seed, TableLike, VectorLike
 from .._common.saved import Saved
+from ..data import count_rows, indexable, one_per_row, take_params, take_rows
 from ..learners import router_to
 from ..nonconformity import Score
 from ..predictors import CrossClassifier, Guarantee, InductiveClassifier
@@ -116,7 +117,8 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes : sequence, optional
             The label of each precomputed column, or labels that may occur but have not yet.
         **fit_params : dict
-            Passed to the classifier's `fit`, such as ``sample_weight``.
+            Passed to the classifier's `fit`, such as ``sample_weight``. That does not weigh the
+            calibration rows, whose shares are the ones to match; but a row of weight 0 is left out.
 
         Returns
         -------
@@ -125,6 +127,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         if unsupported := sorted({"by", "weights"} & set(fit_params)):
             raise TypeError(f"VennAbersClassifier takes no {unsupported[0]}=")
+        X, y, groups, fit_params = _without_weightless(X, y, groups, fit_params)
         conformal = self.unfitted_conformal()
         conformal.fit(X, y, groups, classes=classes, **fit_params)  # type: ignore[arg-type]
         self.conformal_ = conformal
@@ -293,3 +296,19 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 " trained model, first"
             )
         return self.conformal_
+
+
+def _without_weightless(
+    X: TableLike, y: VectorLike, groups: VectorLike | None, fit_params: FitParams
+) -> tuple[TableLike, VectorLike, VectorLike | None, FitParams]:
+    """In scikit-learn, a row of weight 0 is as good as absent."""
+    weights = np.asarray(fit_params.get("sample_weight", 1.0))
+    if weights.ndim != 1 or weights.all():
+        return X, y, groups, fit_params
+    X = indexable(X)
+    n_samples = count_rows(X)
+    rows = np.flatnonzero(one_per_row(weights, n_samples, "sample_weight"))
+    if groups is not None:
+        groups = one_per_row(groups, n_samples, "groups")[rows]
+    labels = one_per_row(y, n_samples, "y")[rows]
+    return take_rows(X, rows), labels, groups, take_params(fit_params, rows, n_samples)

@@ -31,8 +31,8 @@ class CalibrationGuarantee(Guarantee):
 
     Examples
     --------
-    >>> CalibrationGuarantee(kind="calibrated").sentence
-    'For each label, p1 if the row has it and p0 if not is perfectly calibrated; ...'
+    >>> print(CalibrationGuarantee(kind="calibrated").sentence)
+    For each label, p1 if the row has it and p0 if not is perfectly calibrated; ...
     """
 
     has_folds: bool = False

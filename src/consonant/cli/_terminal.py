@@ -38,7 +38,7 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
     n_rows = 0
     for piece in pieces:
         shown_piece = with_verdicts(piece.head(_SHOWN_ROWS - len(rows)), levels)
-        header = list(map(printable, shown_piece.header))
+        header = _headings(shown_piece)
         n_inputs = piece.n_inputs
         n_rows += len(piece)
         rows += _displayed_rows(shown_piece)
@@ -91,6 +91,20 @@ def _number_bars(contour: Contour, y: Array) -> list[tuple[str, float]]:
     )
     outcomes = np.unique(space.nearest(np.append(spread, np.mean(y))))
     return list(zip(map(displayed, outcomes.tolist()), np.asarray(contour(outcomes)), strict=True))
+
+
+def _headings(piece: Piece) -> list[str]:
+    """Of several targets, each is named once, on a line above its prediction."""
+    headings = list(map(printable, piece.header))
+    target = None
+    for position in range(piece.n_inputs, len(headings)):
+        name, ending, rest = headings[position].rpartition("_prediction")
+        if ending and not rest:
+            target = name
+            headings[position] = f"{target}\nprediction"
+        elif target is not None:
+            headings[position] = headings[position].removeprefix(f"{target}_")
+    return headings
 
 
 def _displayed_rows(piece: Piece) -> list[list[str]]:

@@ -114,7 +114,9 @@ def interval_score(contour: Contour, y: VectorLike, alpha: float = 0.1) -> float
     """
     check_contour(contour)
     if not isinstance(contour, NumericContour):
-        raise TypeError("interval_score is for one number; else use mean_size, or false_p_value")
+        raise TypeError(
+            "interval_score is for numbers, of one target; else use mean_size or false_p_value"
+        )
     outcomes = check_outcomes(contour, y)
     level = check_alpha(alpha)
     region = contour.region(level)

@@ -6,9 +6,11 @@ import datetime
 import math
 from collections.abc import Callable
 from decimal import Decimal
+from functools import cache
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from .._json import Node, expect
 from .._types import ModelFileError
@@ -19,7 +21,7 @@ def encode_value(value: object) -> Node | None:
         return {"type": "float", "value": str(value)}
     if type(value) is Decimal:
         return {"type": "decimal", "value": str(value)}
-    if isinstance(value, np.ufunc) and value is vars(np).get(name := value.__name__):
+    if isinstance(value, np.ufunc) and value is _ufuncs().get(name := value.__name__):
         return {"type": "ufunc", "value": name}
     # The order matters: a Timestamp, which keeps nanoseconds, is a datetime, and that is a date.
     if isinstance(value, pd.Timestamp):
@@ -41,10 +43,17 @@ def _from_text(parse: Callable[[str], object]) -> Callable[[Node], object]:
     return lambda node: parse(expect(node["value"], str))
 
 
+@cache
+def _ufuncs() -> dict[str, np.ufunc]:
+    """SciPy's do not know their module, so skops would name one of the user's that imports them."""
+    members = vars(special) | vars(np)
+    return {name: member for name, member in members.items() if isinstance(member, np.ufunc)}
+
+
 def _ufunc_named(name: str) -> np.ufunc:
     """Only an elementwise function, since NumPy's others can read and write files."""
-    function = vars(np).get(name)
-    if not isinstance(function, np.ufunc):
+    function = _ufuncs().get(name)
+    if function is None:
         raise ModelFileError(f"it names {name!r}, which is none of NumPy's elementwise functions")
     return function
 
