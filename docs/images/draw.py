@@ -44,7 +44,9 @@ def how_it_works():
     flippers = page.X["flipper_length_mm"].to_numpy()
     masses = page.y.to_numpy()
     predictions = page.model.predict(page.X)
-    split = split_off(page.model.calibration_size, len(masses), None, page.model.random_state)
+    split = split_off(
+        page.model.calibration_size, np.asarray(masses), None, page.model.random_state
+    )
     region = page.contour[0].region(ALPHA)
     reach = region.size / 2
     figure, (train, calibrate, predict) = pyplot.subplots(1, 3, figsize=(11, 3.7))
