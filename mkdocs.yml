@@ -28,7 +28,7 @@ plugins:
             filters:
               - "!^_"
               # What the packages call on each other, and users do not.
-              - "!^(check_options|describe|get_metadata_routing|keeping_every_row|on_labels|on_line|point_prediction|score_input|support|unfitted_conformal)$"
+              - "!^(check_options|describe|for_rows|get_metadata_routing|named_numbers|on_labels|on_line|point_prediction|score_input|unfitted_conformal)$"
             heading_level: 3
             inherited_members: true
             merge_init_into_class: true

@@ -30,9 +30,9 @@ FAULTS = {
     ),
     "the rank comparison": ("ranking/_p_values.py", "value > alpha", "value >= alpha"),
     "the tie rule": (
-        "ranking/_ranks.py",
-        "(increasing, scores[order])",
-        '(increasing, scores[order], "right")',
+        "_common/arrays.py",
+        "(rising, values[order])",
+        '(rising, values[order], "right")',
     ),
     "the tie rule when refitting": (
         "ranking/_ties.py",

@@ -116,3 +116,33 @@ def test_counts_are_bars_that_stop_at_their_limits():
         step = np.searchsorted(edges, y + 0.5) - 1
         assert upper[step] == contour.upper_probability(~cn.above(y))
         assert lower[step] == contour.lower_probability(~cn.above(y))
+
+
+def test_a_distribution_and_a_one_sided_contour():
+    model = cn.InductiveRegressor("precomputed").calibrate([0] * 5, [-3, -1, 0, 2, 6])
+    upper, edges, lower = model.predict_distribution([10]).plot().patches[0].get_data()
+    assert edges[1:-1].tolist() == [7, 9, 10, 12, 16]
+    np.testing.assert_allclose([lower, upper], [np.arange(6) / 6, np.arange(1, 7) / 6])
+    with pytest.raises(TypeError, match="single row"):
+        model.predict_distribution([10, 11]).plot()
+    heights = model.predict_contour([10], side="upper")[0].plot(alpha=0.4).patches[0].get_data()[0]
+    assert heights[0] == 1 and (np.diff(heights) <= 0).all()
+
+
+def test_reliability():
+    result = cn.evaluation.Reliability([0.25] * 4 + [0.9], [True, False, False, False, True], "$x$")
+    points = result.plot().containers[0].lines[0].get_xydata()
+    assert points.tolist() == [[0.25, 0.25], [0.9, 1]]
+
+
+@pytest.mark.parametrize("shape", ["box", "ellipsoid"])
+def test_two_of_several_targets(shape):
+    X, y = regression(200)
+    Y = np.column_stack([y, X[:, 0] * X[:, 1], y + X[:, 2] ** 2])
+    contour = cn.JointRegressor(Ridge(), shape, random_state=0).fit(X, Y).predict_contour(X[:40])
+    ax = contour[0].plot(alpha=[0.5, 0.1], y=Y[0], targets=(2, 0))
+    region = contour[0].region(0.1)
+    np.testing.assert_allclose(ax.patches[0].get_xy().max(axis=0), region.high[[2, 0]], rtol=1e-3)
+    assert len(ax.patches) == 2 and ax.get_xlabel() == "target 2"
+    assert len(contour.region(0.1).plot(y=Y[:40]).patches) == 30
+    assert not contour[0].plot(alpha=0.001).patches

@@ -7,18 +7,18 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn import metrics
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 
 import consonant as cn
 from consonant import nonconformity as nc
-from consonant.predictors.base import _classifier
-from tests.catalogue import FOR_LABELS
+from tests.catalogue import FOR_LABELS, NearestMean
 from tests.helpers import classification, few_rows
 
 
@@ -195,7 +195,7 @@ def test_every_score_that_reads_features_gives_an_event_a_probability(name):
 @pytest.mark.parametrize(
     "kind", [cn.InductiveClassifier, cn.CrossClassifier, cn.TransductiveClassifier]
 )
-def test_a_set_of_labels_is_calibrated_as_one_event(kind):
+def test_a_set_of_labels_gets_a_probability(kind):
     X, y = classification(700)
     score = nc.KNNDistance(k=5) if kind is cn.TransductiveClassifier else GaussianNB()
     model = kind(score, random_state=0).fit(X[:400], y[:400])
@@ -217,23 +217,47 @@ def test_added_rows_reach_a_transductive_probability():
     np.testing.assert_allclose(found, at_once.event_probability(X + 0.1, 0))
 
 
-def test_only_conformal_classifiers_keep_a_sample(monkeypatch):
-    monkeypatch.setattr(_classifier.Classifier, "_most_sampled_cells", 2000)
-    scores, hits, chances = overconfident(5000)
-    order = np.argsort(hits)
-    sets = cn.InductiveClassifier("precomputed").calibrate(scores[order], hits[order])
-    assert len(sets.sample_.codes) == 1000
-    assert np.abs(sets.event_probability(scores, True) - chances).mean() < 0.04
-    assert (
-        len(cn.VennAbersClassifier("precomputed").fit(scores, hits).conformal_.sample_.codes)
-        == 5000
+def test_a_conformal_classifier_keeps_only_rounded_tallies_that_give_the_same_answers():
+    scores, hits, _ = overconfident(50_000)
+    sets = cn.InductiveClassifier("precomputed").calibrate(scores, hits)
+    kept, sizes, n_hits = sets.tallies_.table
+    assert (kept * 32 % 1 == 0).all() and (np.diff(kept) > 0).all() and len(kept) < 1200
+    assert (sizes.sum(), n_hits.sum()) == (50_000, hits.sum())
+    exact = cn.VennAbersClassifier("precomputed").fit(scores, hits).predict_proba(scores)
+    assert np.abs(sets.label_probabilities(scores) - exact).mean() < 0.004
+
+
+@pytest.mark.parametrize("kind", [cn.VennAbersClassifier, cn.InductiveClassifier])
+def test_many_unlikely_labels_do_not_drain_the_likely_one(kind):
+    rng = np.random.default_rng(0)
+    table = softmax(5 * rng.normal(size=(5000, 100)), axis=1)
+    y = (table.cumsum(axis=1) < rng.random((5000, 1))).sum(axis=1)
+    model = kind("precomputed").calibrate(table[:3000], y[:3000], classes=range(100))
+    found = getattr(model, "conformal_", model).label_probabilities(table[3000:])
+    assert found.max(axis=1).mean() == pytest.approx(
+        np.mean(found.argmax(axis=1) == y[3000:]), abs=0.05
     )
+    assert found.min() > 0
 
 
-def test_the_kept_rows_do_not_show_their_order():
-    y = np.arange(40) % 3 == 0
-    model = cn.InductiveClassifier("precomputed").calibrate(np.full(40, 0.5), y)
-    assert (np.diff(model.sample_.codes) >= 0).all()
+def test_labels_that_occur_once_give_the_chance_of_a_new_one():
+    X, y = classification(1200, labels=2)
+    y = np.where(np.arange(1200) % 5 == 0, 2 + np.arange(1200), y)
+    model = cn.InductiveClassifier(nc.KNNFraction(k=20), random_state=0).fit(X, y)
+    chances = model.event_probability(X[:200] + 0.1, ~cn.imprecise.as_event(set(model.classes_)))
+    assert chances.mean() == pytest.approx(0.2, abs=0.07)
+
+
+@few_rows
+def test_sets_do_not_fail_or_wait_for_probabilities_that_cannot_be_had():
+    X = np.arange(6.0)[:, None]
+    small = cn.TransductiveClassifier(KNeighborsClassifier()).fit(X, [0, 1] * 3)
+    X_many, y = classification(200, labels=11)
+    plain = cn.InductiveClassifier(NearestMean(), random_state=0).fit(X_many, y)
+    for model, rows, cause in [(small, X, "n_neighbors"), (plain, X_many, "over 10 labels")]:
+        assert model.predict_frame(rows[:1], event=1).columns[-1] == "upper_probability"
+        with pytest.raises(ValueError, match=cause):
+            model.event_probability(rows, 1)
 
 
 @pytest.mark.parametrize("labels", [2, 3])

@@ -191,7 +191,7 @@ def test_a_lump_at_zero_gets_its_true_chance_in_every_category():
     np.testing.assert_allclose(chances, 1 - np.exp([-0.1, -0.7, -4]), atol=0.05)
 
 
-@pytest.mark.parametrize("price", [9.99, 0.0])
+@pytest.mark.parametrize("price", [9.99, 0.0, 2 / 3, 0.1 + 0.2])
 def test_points_that_repeat_a_threshold_fall_on_the_side_that_was_typed(price):
     y = np.repeat([price - 1.1, price, price + 3.3], [10, 79, 10])
     model = cn.InductiveRegressor("precomputed").calibrate(np.full(99, 0.37), y)
@@ -199,6 +199,24 @@ def test_points_that_repeat_a_threshold_fall_on_the_side_that_was_typed(price):
     assert row.probability(cn.above(price)) == pytest.approx(0.105)
     assert row.probability(cn.below(price)) == pytest.approx(0.105)
     assert row.probability({price}) == pytest.approx(0.79)
+
+
+def test_on_counts_one_event_has_one_probability_however_it_is_written():
+    model = cn.InductiveRegressor("precomputed", integer=True).calibrate([0.1] * 9, [1] * 9)
+    row = model.predict_distribution([1.6])[0]  # whose points are all 2.5, to within rounding
+    assert row.probability(cn.above(2)) == row.probability(~cn.below(3)) == 0.5
+
+
+@pytest.mark.parametrize("shift", [0.1, 1, 3])
+@pytest.mark.parametrize("unit", [1e-4, 1])
+def test_a_scale_whose_inverse_is_inexact_still_holds_every_tie(shift, unit):
+    score = nc.Transformed("precomputed", lambda y: np.log(y + shift), lambda z: np.exp(z) - shift)
+    y = unit * (np.arange(21) % 3)
+    model = cn.InductiveRegressor(score).calibrate(np.log(y + shift), y)
+    for side in SIDES:
+        region = model.predict_region(np.log(y + shift), 0.5, side=side)
+        assert region.contains(y).all()
+        np.testing.assert_allclose(region.high if side == "upper" else region.low, y, atol=1e-9)
 
 
 def test_skewed_errors_give_a_bound_that_an_interval_does_not():
@@ -300,6 +318,9 @@ def test_later_rows_get_a_bound_and_a_probability_that_follow_the_trend():
     later = model.predict_region(X[550:], 0.2)
     np.testing.assert_allclose(table["high_90"][10:], later.high)
     assert table["probability"][10:].max() < 0.05
+    assert len(model.predict_distribution(X[:5])) == 5
+    with pytest.raises(ValueError, match="50 rows come after"):
+        model.predict_distribution(X)
 
 
 @few_rows

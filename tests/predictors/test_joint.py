@@ -116,7 +116,9 @@ def test_both_shapes_beat_dividing_alpha_and_units_do_not_matter():
         model = cn.JointRegressor(LinearRegression(), shape, random_state=0)
         size = model.fit(X, Y).predict_region(X[:1]).size
         assert size < most * np.prod(sides)
-        assert model.fit(X, Y * [1e-6, 1e3, 1e3]).predict_region(X[:1]).size == pytest.approx(size)
+        assert model.fit(X, Y * [1e-200, 1e100, 1e100]).predict_region(X[:1]).size == pytest.approx(
+            size
+        )
 
 
 @SHAPES
@@ -167,6 +169,7 @@ def test_targets_go_by_their_names(library):
     region = model.predict_region(X)
     np.testing.assert_array_equal(region.contains(named[NAMES[::-1]]), region.contains(Y))
     assert region.contains(Y).mean() > 0.85
+    assert model.score(X, named[NAMES[::-1]]) == pytest.approx(model.score(X, Y))
     assert (dict(zip(NAMES[::-1], Y[0, ::-1], strict=True)) in region[0]) == region.contains(Y)[0]
     answers = model.predict_frame(X, [0.1, 0.2])
     assert answers.columns[:4].tolist() == [

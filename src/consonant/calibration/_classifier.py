@@ -18,6 +18,7 @@ from ..data import count_rows, indexable, one_per_row, take_params, take_rows
 from ..learners import router_to
 from ..nonconformity import Score
 from ..predictors import CrossClassifier, Guarantee, InductiveClassifier
+from ._conformal import ExactCross, ExactInductive
 from ._decision_values import DecisionValues
 from ._guarantee import CalibrationGuarantee
 
@@ -77,7 +78,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     # Under scikit-learn's metadata routing: the promise needs the groups, whatever the learner.
     __metadata_request__fit: ClassVar[dict[str, bool]] = {"groups": True}
 
-    conformal_: InductiveClassifier | CrossClassifier
+    conformal_: ExactInductive | ExactCross
 
     def __init__(
         self,
@@ -161,7 +162,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         conformal = self.unfitted_conformal()
         if self.__sklearn_is_fitted__() and getattr(self.conformal_, "trained_", False):
-            conformal = copy.copy(self.conformal_).keeping_every_row()
+            conformal = copy.copy(self.conformal_)
         if not isinstance(conformal, InductiveClassifier):
             raise TypeError("cv= trains a model for each fold, so call fit; or leave cv out")
         self.conformal_ = conformal.calibrate(X, y, groups, classes=classes)
@@ -170,9 +171,9 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: TableLike) -> Array:
         """Estimate the probability of each label.
 
-        With more than two labels, each is rated against the rest, and they are then scaled to add
-        up to 1. With `cv`, each fold's model is rated among all the held-out rows, and the pairs
-        are merged by their geometric means.
+        With more than two labels, each is rated against the rest, and goes the same share of the
+        way from its p0 to its p1, so that they add up to 1. With `cv`, each fold's model is rated
+        among all the held-out rows, and the folds are merged by their geometric mean.
 
         Parameters
         ----------
@@ -205,7 +206,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         p1 : array of shape (n_samples, n_classes)
             If it joins them with the label.
         """
-        return self._fitted.venn_abers_pairs(X)
+        return self._fitted.pairs(X)
 
     def predict(self, X: TableLike) -> Array:
         """Give the label with the highest calibrated probability.
@@ -250,7 +251,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Their names, if they had any."""
         return self._fitted.feature_names_in_
 
-    def unfitted_conformal(self) -> InductiveClassifier | CrossClassifier:
+    def unfitted_conformal(self) -> ExactInductive | ExactCross:
         """Make the conformal classifier that does the training and keeps the held-out rows.
 
         Returns
@@ -265,10 +266,8 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = self.random_state
         if self.cv is None:
             size = self.calibration_size
-            inductive = InductiveClassifier(score, calibration_size=size, random_state=seed)
-            return inductive.keeping_every_row()
-        cross = CrossClassifier(score, self.cv, n_jobs=self.n_jobs, random_state=seed)
-        return cross.keeping_every_row()
+            return ExactInductive(score, calibration_size=size, random_state=seed)
+        return ExactCross(score, self.cv, n_jobs=self.n_jobs, random_state=seed)
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Tell scikit-learn's metadata routing that `fit` passes on what the classifier asks for.
@@ -289,7 +288,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     @property
-    def _fitted(self) -> InductiveClassifier | CrossClassifier:
+    def _fitted(self) -> ExactInductive | ExactCross:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(
                 "this VennAbersClassifier is not fitted: call fit(X, y), or calibrate(X, y) with a"

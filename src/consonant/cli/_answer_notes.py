@@ -34,6 +34,6 @@ def note_wider_bound(side: Side, notes: Notes) -> None:
 
 def _of_labels(predictor: Predictor, has_later: bool) -> str:
     if not predictor.has_probabilities:
-        return "this model file is too old to give a probability column: fit the model again"
+        return "this model gives no probability column; if its file is old, fit the model again"
     drift = "; for later rows, only if nothing has drifted" if has_later else ""
     return f"probability is calibrated on held-out rows (Venn–Abers): {_AVERAGE}{drift}"

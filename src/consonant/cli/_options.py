@@ -166,8 +166,8 @@ class Training:
             "--time": self.time not in ("auto", "none"),
             "--integer": self.limits.integer is True,
         }
-        for option in filter(is_given.get, is_given):
-            raise ValueError(f"{option} is for one --target, and there are {len(self.target)}")
+        if refused := list(filter(is_given.get, is_given)):
+            raise ValueError(f"{refused[0]} is for one --target, and there are {len(self.target)}")
 
     def _check_beside_estimate(self) -> None:
         if self.learner is not None:

@@ -20,13 +20,13 @@ from ..imprecise import (
     Integer,
     LabelContour,
     NumericContour,
-    NumericRegion,
+    PredictiveDistribution,
     as_event,
     from_equal_tails,
     without_anchor,
 )
 from ..nonconformity import AbsError, ClassNC, RegrNC, Transformed
-from ..predictors import Classifier, NewRows, Regressor, Support, count_labels
+from ..predictors import Classifier, InductiveRegressor, NewRows, Regressor, count_labels
 from ._base import Dated
 from ._batch import Batch
 from ._history import SeriesHistory
@@ -104,6 +104,36 @@ class DatedRegressor(Regressor, Dated):
     def predict(self, X: TableLike) -> Array:
         return self._predict(X)  # each route keeps to its own space
 
+    def predict_distribution(
+        self, X: TableLike, *, by: VectorLike | None = None, weights: VectorLike | None = None
+    ) -> PredictiveDistribution:
+        """Give the wrapped predictor's distributions, for rows within the training dates.
+
+        Parameters
+        ----------
+        X : frame of shape (n_samples, n_features)
+            New rows. Later ones have no distribution, but do have ``side=`` and
+            `event_probability`.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``.
+        weights : array-like of shape (n_samples,), optional
+            Each row's weight, if calibration had ``weights=``.
+
+        Returns
+        -------
+        PredictiveDistribution
+            One for each row.
+        """
+        batch = self._new_rows(X, by, weights, None)
+        if n_later := np.count_nonzero(batch.routes != "within"):
+            raise ValueError(
+                f"{n_later:,} rows come after the training dates, and have no distribution: use"
+                " side= or event_probability, or recommend(X, y, time=None)"
+            )
+        if not isinstance(self.within_, InductiveRegressor):
+            raise TypeError(f"a {type(self.within_).__name__} has no predictive distribution")
+        return self.within_.predict_distribution(batch.X, by=by, weights=weights)
+
     @property
     def has_distribution(self) -> bool:
         """Whether the wrapped predictor has signed scores. Later rows never do."""
@@ -119,10 +149,9 @@ class DatedRegressor(Regressor, Dated):
         contour: Contour | None = None,
     ) -> Array:
         batch = self._new_rows(X, by, weights, None)
-        pieces = as_event(event).on_line().broadcast(len(batch))
         chances = np.empty(len(batch))
         for route, rows in batch.split():
-            of_rows = NumericRegion(pieces.take(rows))
+            of_rows = as_event(event).for_rows(rows, len(batch))
             if route == "within":
                 chances[rows] = self.within_.event_probability(
                     take_rows(batch.X, rows), of_rows, by=per_row(batch.by, rows), weights=weights
@@ -248,10 +277,12 @@ class DatedClassifier(Classifier, Dated):
     def has_probabilities(self) -> bool:
         return self.within_.has_probabilities
 
-    def _support(self, X: TableLike) -> Support:
+    def label_probabilities(self, X: TableLike) -> Array:
+        return self._calibrated(self.score_input(X))
+
+    def _calibrated(self, X: TableLike) -> Array:
         """The wrapped predictor's, for later rows too, so it knows of no drift."""
-        support: Support = self.within_.support(X)
-        return support
+        return np.asarray(self.within_.label_probabilities(X))
 
     def _learn_outcomes(self, y: Array, groups: Array | None, classes: VectorLike | None) -> None:
         self.classes_ = distinct(y) if classes is None else distinct(y, classes)

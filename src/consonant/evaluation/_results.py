@@ -179,6 +179,7 @@ class Evaluation:
                 " measure; for any other event, make a Reliability yourself"
             )
         rows = self.rows[self.rows["alpha"] == self.rows["alpha"].iloc[0]]
+        rows = rows.dropna(subset="probability")  # of any fold that gave none
         rated = rows["rated"].unique()
         subject = str(rated[0]) if len(rated) == 1 else "the likeliest label"
         return Reliability(rows["probability"], rows["happened"], subject)

@@ -248,7 +248,13 @@ class AdaptedLabelScore(AdaptedScore[ClassNC]):
             return check_scores(self.score.label_scores(X, labels))
         return check_scores(ClassNC.label_scores(self.score, X, labels))
 
-    def label_support(self, X: TableLike, labels: Array) -> Array:
+    @property
+    def scores_labels_in_turn(self) -> bool:
+        """Whether `label_scores` has to ask the score about each label apart."""
+        is_inherited = type(self.score).label_scores is ClassNC.label_scores
+        return is_inherited or "label_scores" not in self._shortcuts
+
+    def uncalibrated(self, X: TableLike, labels: Array) -> Array:
         """Give the numbers that Venn–Abers calibrates.
 
         Parameters

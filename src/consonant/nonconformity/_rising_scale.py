@@ -106,8 +106,10 @@ class RisingScale:
 
     def inverse(self, z: Array) -> Array:
         """`backward`, to within the rounding of `inverse_func`, and many times quicker."""
-        y = _applied(self.inverse_func, np.clip(z, *self._range()))
-        return np.asarray(np.clip(np.nan_to_num(y), self.low, self.high))
+        lowest, highest = self._range()
+        y = _applied(self.inverse_func, np.clip(z, lowest, highest))
+        within = np.clip(np.nan_to_num(y), self.low, self.high)
+        return np.select([z < lowest, z > highest], [self.low, self.high], within)
 
     def backward(self, z: Array) -> Array:
         """The outcome at each value of the scale, or else the nearest edge of the domain."""

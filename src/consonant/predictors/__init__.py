@@ -6,15 +6,15 @@ from ._best import Best
 from ._next_value import transduce
 from ._shift import DensityRatio
 from .base import (
+    FINE_STEP,
     Classifier,
     Guarantee,
     LabelPlan,
-    LabelSample,
+    LabelTallies,
     MondrianRule,
     NewRows,
     Predictor,
     Regressor,
-    Support,
     all_or_nothing,
     as_score,
     count_labels,
@@ -28,12 +28,13 @@ from .transductive import Transductive, TransductiveClassifier, TransductiveRegr
 STORED_PARTS: dict[str, type] = {
     "JointSpace": JointSpace,
     "LabelPlan": LabelPlan,
-    "LabelSample": LabelSample,
+    "LabelTallies": LabelTallies,
     "NumberSpace": NumberSpace,
     "SignedRanking": SignedRanking,
 }
 
 __all__ = [
+    "FINE_STEP",
     "STORED_PARTS",
     "Best",
     "Classifier",
@@ -45,11 +46,11 @@ __all__ = [
     "InductiveRegressor",
     "JointRegressor",
     "LabelPlan",
+    "LabelTallies",
     "MondrianRule",
     "NewRows",
     "Predictor",
     "Regressor",
-    "Support",
     "Transductive",
     "TransductiveClassifier",
     "TransductiveRegressor",

@@ -28,9 +28,7 @@ class CalibrationRows:
     weights: Array | None
     hashes: RowHashes | None = None
     signed: SignedScores | None = None  # for numbers, if the score has a centre
-    # For labels: which rows are in the sample for probabilities, and those rows × labels.
-    is_sampled: Array | None = None
-    support: Array | None = None
+    log_odds: Array | None = None  # for labels: rows × labels, for their probabilities
 
     @classmethod
     def of(cls, held_out: HeldOut, examples: Examples) -> Self:
@@ -47,8 +45,7 @@ class CalibrationRows:
             _joined([part.weights for part in parts]),
             RowHashes.joined(hashes) if hashes else None,
             SignedScores.joined(signed) if signed else None,
-            _joined([part.is_sampled for part in parts]),
-            _joined([part.support for part in parts]),
+            _joined([part.log_odds for part in parts]),
         )
 
     def __len__(self) -> int:

@@ -2,14 +2,15 @@
 
 from ._beta_band import check_delta
 from ._levels import Counts, Floor, Levels, check_alpha, check_levels
+from ._lumps import spread_over_lumps
 from ._masses import Masses
 from ._p_values import count_needed, exceeds, p_value, p_value_with_more_rows
 from ._ranks import PooledRanks, Ranking, Ranks
-from ._signed import SignedRanking, spread_over_lumps
+from ._signed import SignedRanking
 from ._smoothed import smoothed_p_values
 from ._strata import Bags, Strata
 from ._ties import at_least, calibration_keys, lowered, overruled, raised, typical_size
-from ._venn_abers import VennAbers, merged
+from ._venn_abers import VennAbers, merged, pooled
 from ._weights import Weights
 from .transducers._base import Transducer
 from .transducers._counted import Counted
@@ -62,6 +63,7 @@ __all__ = [
     "overruled",
     "p_value",
     "p_value_with_more_rows",
+    "pooled",
     "raised",
     "smoothed_p_values",
     "spread_over_lumps",

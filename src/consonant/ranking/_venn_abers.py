@@ -41,16 +41,12 @@ class VennAbers:
     p1: Array
 
     @classmethod
-    def build(
-        cls, scores: Array, is_hit: Array, weights: Array | None = None, own_weight: float = 1.0
-    ) -> Self:
-        """`weights` are positive, and `own_weight` is the new row's."""
-        distinct, pool = np.unique(scores, return_inverse=True)
-        sizes = np.bincount(pool, weights).astype(float)
-        hits = np.bincount(pool, is_hit if weights is None else is_hit * weights)
+    def build(cls, tally: Array, own_weight: float = 1.0) -> Self:
+        """From what `pooled` gives. `own_weight` is the new row's."""
+        scores, sizes, hits = tally
         p1 = _fit_at_a_new_hit(sizes, hits, own_weight)
         p0 = 1 - _fit_at_a_new_hit(sizes[::-1], (sizes - hits)[::-1], own_weight)[::-1]
-        return cls(distinct, p0, p1)
+        return cls(scores, p0, p1)
 
     def pair(self, scores: Array) -> tuple[Array, Array]:
         """p0 and p1 for new rows.
@@ -61,6 +57,14 @@ class VennAbers:
         n_below = positions_in(self.scores, scores)
         is_tied = np.append(self.scores, np.nan)[n_below] == scores
         return self.p0[n_below + is_tied], self.p1[n_below]
+
+
+def pooled(scores: Array, is_hit: Array, weights: Array | None = None) -> Array:
+    """3 × pools: the distinct scores in rising order, and the weight of their rows and hits."""
+    distinct, pool = np.unique(scores, return_inverse=True)
+    sizes = np.bincount(pool, weights)
+    hits = np.bincount(pool, is_hit if weights is None else is_hit * weights)
+    return np.array([distinct, sizes, hits], dtype=float)[:, sizes > 0]
 
 
 def merged(pairs: Iterable[tuple[Array, Array]]) -> Array:

@@ -124,10 +124,8 @@ def _from_version_4(names: set[str], attributes: Attributes, origin: Origin) -> 
         return
     if "InductiveRegressor" in names:
         attributes["signed_"] = None
-    if "InductiveClassifier" in names:
-        attributes["sample_"] = None
-    if "CrossClassifier" in names:
-        attributes["samples_"] = None
+    if names & {"InductiveClassifier", "CrossClassifier"}:
+        attributes["tallies_"] = None
 
 
 _STEPS: dict[int, Step] = {

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._common.arrays import Array, Numbers
 from ..._common.intervals import Intervals
+from ..._common.messages import check_choice
 from ..._common.plottable import draw
-from ..._common.sides import Side, check_side
+from ..._common.sides import Side
 from ...data import as_numbers
 from ...ranking import Floor, Levels, OneEnd, Transducer, check_alpha, exceeds
 from .._batch import shaped
@@ -174,7 +175,7 @@ class NumericContour(Contour):
         >>> contour.one_end("upper").region(0.5)
         NumericRegion((-inf, 9.5])
         """
-        check_side(side)
+        check_choice("side", side, get_args(Side))
         if not 0 < share <= 1:
             raise ValueError(f"share must be above 0 and at most 1, not {share!r}")
         least = np.where(np.less(self.floor.value, 1), share * self.floor.value, 1.0)

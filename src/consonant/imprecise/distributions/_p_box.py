@@ -25,7 +25,7 @@ from ..._common.arrays import (
     per_row,
     positions_by_code,
 )
-from ..._common.rounding import complement, to_kept_digits
+from ..._common.rounding import complement
 from ..._common.sides import Side
 from ...ranking import Ranks
 from ..outcomes._number_space import NumberSpace
@@ -33,8 +33,6 @@ from ._crps import crps
 
 if TYPE_CHECKING:  # which would load scikit-learn
     from ...nonconformity import Signed
-
-_SMALLEST_TYPED = np.finfo(float).tiny  # the neighbours of 0 survive rounding to 15 digits
 
 
 @dataclass(frozen=True)
@@ -61,16 +59,20 @@ class PBox:
     def upper_cdf(self, y: Array) -> Array:
         return self._as_share(self._weight_up_to(y) + self.lower.own_weight, y)
 
-    def middle_cdf(self, y: Array) -> Array:
+    def middle_cdf(self, y: Array, named: Array) -> Array:
         """The new row and the strays count half.
 
-        Points within rounding of y may be many. They are at most y if that is a number as people
-        type them, and above it if it is the float just before one, as in the event ``below(y)``.
+        Points within rounding of y may be many. They are at most y if it is one of the numbers that
+        an event `named`. Otherwise it is the float just before one, as in ``below(3)``, and they
+        are above it. Among whole numbers, they lie halfway between two, and count half for each.
         """
         strays = self.upper.tail(self.upper.strangest())
         with_ties = self._weight_up_to(y) - strays
         without_ties = self.upper.total - self._weight_above(y)
-        weight = np.where(_are_typed(y), with_ties, without_ties)
+        if self.space.is_whole:
+            weight = (with_ties + without_ties) / 2
+        else:
+            weight = np.where(np.isin(y, named), with_ties, without_ties)
         return self._as_share(weight + (strays + self.upper.own_weight) / 2, y)
 
     def lower_quantile(self, q: Array) -> Array:
@@ -149,11 +151,3 @@ class PBox:
         shares = weight / (self.upper.total + self.upper.own_weight)
         is_under = (y < possible.low) | (y == -np.inf)
         return np.select([is_under, y >= possible.high], [0.0, 1.0], shares)
-
-
-def _are_typed(values: Array) -> Array:
-    """Whether each has at most 15 digits."""
-    distinct, position = np.unique(values, return_inverse=True)
-    rounded = np.array([to_kept_digits(value) for value in distinct.tolist()])
-    is_next_to_zero = (distinct != 0) & (np.abs(distinct) < _SMALLEST_TYPED)
-    return np.asarray(((rounded == distinct) & ~is_next_to_zero)[position])

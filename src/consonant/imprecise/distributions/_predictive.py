@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -156,9 +157,11 @@ class PredictiveDistribution(Batch):
             NaN for a row whose category has no calibration rows. A single row gives a float, unless
             the event has several bounds.
         """
-        pieces = as_event(event).on_line()
+        asked = as_event(event)
+        pieces = asked.on_line()
         box = self._box.take(np.zeros(len(pieces), dtype=np.intp)) if self.is_single else self._box
-        chances = chance_of(pieces.broadcast(box.n_samples), box.middle_cdf)
+        cdf = partial(box.middle_cdf, named=asked.named_numbers())
+        chances = chance_of(pieces.broadcast(box.n_samples), cdf)
         return self._answer(np.where(box.upper.total > 0, chances, np.nan), float)
 
     def best_order(self, shortage: ArrayLike, surplus: ArrayLike) -> Numbers:

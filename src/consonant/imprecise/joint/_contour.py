@@ -183,6 +183,23 @@ class JointContour(Contour):
         """
         raise TypeError(_ASK_A_MARGINAL.format("a credal set is"))
 
+    def decide(self, losses: object, alpha: float = 0.1) -> NoReturn:
+        """Refuse, since a decision is about one target: see `marginal`.
+
+        Parameters
+        ----------
+        losses : object
+            Not used.
+        alpha : float, default=0.1
+            Not used.
+
+        Raises
+        ------
+        TypeError
+            Always.
+        """
+        raise TypeError(_ASK_A_MARGINAL.format("decisions are"))
+
     def plot(
         self,
         ax: Axes | None = None,

@@ -81,6 +81,37 @@ class Event(ABC):
         """
         return np.full(1, 0.5)
 
+    def named_numbers(self) -> Array:
+        """List the numbers that the event was written with.
+
+        `on_line` has the next float in place of an open end, and this tells the two apart.
+
+        Returns
+        -------
+        array of shape (n_numbers,)
+            Those of all the rows, in any order.
+        """
+        pieces = self.on_line()
+        return np.append(pieces.low, pieces.high)
+
+    def for_rows(self, rows: Array, n_samples: int) -> Event:
+        """Select some rows of an event on numbers.
+
+        Parameters
+        ----------
+        rows : array of int
+            Their positions.
+        n_samples : int
+            How many rows there are.
+
+        Returns
+        -------
+        Event
+            With one set of outcomes for each of them.
+        """
+        pieces = self.on_line().broadcast(n_samples).take(rows)
+        return _Range(pieces, repr(self), self.named_numbers())
+
     def __bool__(self) -> bool:
         raise TypeError("combine events with |, & and ~, not with or, and, not")
 
@@ -120,7 +151,7 @@ def above(threshold: ArrayLike) -> Event:
     (above(3) | ~between(-1, 5))
     """
     bound = _checked_bound(threshold)
-    return _Range(Intervals.one(just_above(bound), np.inf), f"above({_shown(bound)})")
+    return _Range(Intervals.one(just_above(bound), np.inf), f"above({_shown(bound)})", bound)
 
 
 def below(threshold: ArrayLike) -> Event:
@@ -142,7 +173,7 @@ def below(threshold: ArrayLike) -> Event:
     below(<3 rows>)
     """
     bound = _checked_bound(threshold)
-    return _Range(Intervals.one(-np.inf, just_below(bound)), f"below({_shown(bound)})")
+    return _Range(Intervals.one(-np.inf, just_below(bound)), f"below({_shown(bound)})", bound)
 
 
 def between(low: ArrayLike, high: ArrayLike) -> Event:
@@ -173,7 +204,8 @@ def between(low: ArrayLike, high: ArrayLike) -> Event:
     end = _checked_bound(high)
     if start.ndim == end.ndim == 0 and start > end:
         raise ValueError(f"between({start:g}, {end:g}) is empty: give the lower end first")
-    return _Range(Intervals.one(start, end), f"between({_shown(start)}, {_shown(end)})")
+    text = f"between({_shown(start)}, {_shown(end)})"
+    return _Range(Intervals.one(start, end), text, np.append(start, end))
 
 
 def as_event(event: EventLike) -> Event:
@@ -218,6 +250,10 @@ def _shown(bound: Array) -> str:
 class _Range(Event):
     intervals: Intervals
     text: str
+    bounds: Array
+
+    def named_numbers(self) -> Array:
+        return self.bounds.ravel()
 
     def on_line(self) -> Intervals:
         return self.intervals
@@ -267,6 +303,9 @@ class _Complement(Event):
     def on_unseen(self) -> Array:
         return 1 - self.event.on_unseen()
 
+    def named_numbers(self) -> Array:
+        return self.event.named_numbers()
+
     def __repr__(self) -> str:
         return f"~{self.event!r}"
 
@@ -285,6 +324,9 @@ class _Union(Event):
     def on_unseen(self) -> Array:
         return np.asarray(np.maximum(self.left.on_unseen(), self.right.on_unseen()))
 
+    def named_numbers(self) -> Array:
+        return np.append(self.left.named_numbers(), self.right.named_numbers())
+
     def __repr__(self) -> str:
         return f"({self.left!r} | {self.right!r})"
 
@@ -302,6 +344,9 @@ class _Intersection(Event):
 
     def on_unseen(self) -> Array:
         return np.asarray(np.minimum(self.left.on_unseen(), self.right.on_unseen()))
+
+    def named_numbers(self) -> Array:
+        return np.append(self.left.named_numbers(), self.right.named_numbers())
 
     def __repr__(self) -> str:
         return f"({self.left!r} & {self.right!r})"

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._common.arrays import Array, Numbers
 from ..summaries import Band, Summary
-from ._shapes import Shape
+from ._shapes import RegionShape
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,13 @@ class Distances(Summary):
         The point predictions.
     scale : ndarray of shape (n_samples,)
         Larger for a harder row.
-    shape : Shape
+    shape : RegionShape
         It measures the distance.
     """
 
     centre: Array
     scale: Array
-    shape: Shape
+    shape: RegionShape
 
     def score(self, y: Array) -> Array:
         return np.asarray(self.shape.distance(y - self.centre) / self.scale)

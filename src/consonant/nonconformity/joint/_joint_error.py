@@ -24,10 +24,10 @@ from ...learners import (
 from ..base import RegrNC, require_fitted
 from ._difficulty import Difficulty
 from ._distances import Distances
-from ._shapes import Shape, ShapeName
+from ._shapes import RegionShape, ShapeName
 
 # The parts that a model file holds, by their names in the format.
-STORED_PARTS: dict[str, type] = {"JointDifficulty": Difficulty, "JointShape": Shape}
+STORED_PARTS: dict[str, type] = {"JointDifficulty": Difficulty, "JointShape": RegionShape}
 
 _N_FOLDS = 5
 _LEAST_REACH = 1e-9  # as a share of a target's size: far above rounding, far below any real error
@@ -143,7 +143,7 @@ class JointError(RegrNC):
         """
         if not hasattr(self, "models_"):
             self.models_ = [already_trained(self.regressor)]
-        self.shape_ = Shape.unit(self.shape, n_targets)
+        self.shape_ = RegionShape.unit(self.shape, n_targets)
         self.difficulty_ = None
         self.limits_ = np.full((2, n_targets), [[-np.inf], [np.inf]])
         return self
@@ -174,13 +174,13 @@ class JointError(RegrNC):
         errors = y - predicted
         sizes = np.abs(y).max(axis=0)
         least_reach = _LEAST_REACH * np.where(sizes > 0, sizes, 1.0)
-        self.shape_ = Shape.learnt(self.shape, errors, self.alpha, least_reach)
+        self.shape_ = RegionShape.learnt(self.shape, errors, self.alpha, least_reach)
         if self.adaptive:
             distances = self.shape_.distance(errors - self.shape_.shift)
             self.difficulty_, scales = Difficulty.learnt(
                 X, predicted, distances, groups, self.alpha
             )
-            self.shape_ = Shape.learnt(
+            self.shape_ = RegionShape.learnt(
                 self.shape, errors / scales[:, None], self.alpha, least_reach
             )
         return self

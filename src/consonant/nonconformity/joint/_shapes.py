@@ -29,7 +29,7 @@ _LEAST_EIGENVALUE = 1e-10
 
 
 @dataclass(frozen=True)
-class Shape:
+class RegionShape:
     """A box or an ellipsoid, at the distance 1.
 
     Parameters
@@ -56,8 +56,14 @@ class Shape:
     @classmethod
     def learnt(cls, name: ShapeName, errors: Array, alpha: float, least_reach: Array) -> Self:
         """From held-out errors, rows × targets, to be small at the level alpha."""
-        learn = cls._box if name == "box" else cls._ellipsoid
-        return learn(errors, alpha, least_reach)
+        if name == "box":
+            return cls._box(errors, alpha, least_reach)
+        # In units of each target's own, so that no square overflows.
+        units = np.maximum(np.abs(errors).max(axis=0), least_reach)
+        shape = cls._ellipsoid(errors / units, alpha, least_reach / units)
+        assert shape.whitening is not None
+        reach = shape.above * units
+        return cls(shape.shift * units, reach, reach, shape.whitening / units[:, None])
 
     def distance(self, offsets: Array) -> Array:
         """For offsets from the centre, with the targets along the last axis."""

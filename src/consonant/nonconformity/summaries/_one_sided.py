@@ -8,9 +8,12 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array, Numbers
+from ..._common.rounding import EPSILON
 from ..._common.sides import Side
 from ._signed import Signed
 from ._summary import Summary
+
+_MOST_RAISES = 64  # each doubles the step, so the last is thousands of times the magnitude
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,20 @@ class OneSided(Summary):
     def score(self, y: Array) -> Array:
         least, greatest = self.both_sides.scores(y)
         return least if self.side == "upper" else -greatest
+
+    def covering_score(self, y: Array) -> Array:
+        """The steps start from the score's magnitude, since an outcome may be on another scale."""
+        scores = self.score(y)
+        magnitudes = self.magnitude(scores)
+        steps = EPSILON * np.where(magnitudes > 0, magnitudes, 1.0)
+        for _ in range(_MOST_RAISES):
+            low, high = self.ends(scores)
+            is_outside = (y < low) | (y > high)
+            if not is_outside.any():
+                return scores
+            scores = np.where(is_outside, scores + steps, scores)
+            steps = 2 * steps
+        return np.where(is_outside, np.inf, scores)  # which holds any outcome
 
     def ends(self, nc: Numbers) -> tuple[Array, Array]:
         if self.side == "upper":

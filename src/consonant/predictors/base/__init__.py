@@ -6,28 +6,27 @@ from ._dask import first_rows, is_dask, on_each_partition, partitions_together
 from ._guarantee import Guarantee
 from ._label_counts import count_labels
 from ._label_plan import LabelPlan, rank_strays
-from ._label_sample import LabelSample, sampled_rows
+from ._label_tallies import FINE_STEP, LabelTallies
 from ._limits import LimitRule
 from ._mondrian import MondrianRule
 from ._predictor import Predictor, all_or_nothing
 from ._regressor import Regressor
 from ._rows import Examples, NewRows
 from ._scores import UNSEEN_BY_MODEL, as_score, copy_to_train, holds_trained_model
-from ._support import Support
 
 __all__ = [
+    "FINE_STEP",
     "UNSEEN_BY_MODEL",
     "Classifier",
     "Examples",
     "Guarantee",
     "LabelPlan",
-    "LabelSample",
+    "LabelTallies",
     "LimitRule",
     "MondrianRule",
     "NewRows",
     "Predictor",
     "Regressor",
-    "Support",
     "all_or_nothing",
     "as_score",
     "copy_to_train",
@@ -38,6 +37,5 @@ __all__ = [
     "on_each_partition",
     "partitions_together",
     "rank_strays",
-    "sampled_rows",
     "settle_column_order",
 ]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import Self
+from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 from sklearn.base import ClassifierMixin
@@ -11,17 +12,17 @@ from sklearn.base import ClassifierMixin
 from ..._common.arrays import Array, Integers
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import positions
+from ...data import positions, take_rows
 from ...imprecise import Contour, EventLike, LabelContour, LabelRegion, LabelSpace, as_event
-from ...ranking import Strata
+from ...nonconformity import AdaptedLabelScore
+from ...ranking import Strata, Weights
 from ._label_counts import LabelCounts
 from ._label_plan import LabelPlan
 from ._label_rules import plan_labels
-from ._label_sample import MOST_SAMPLED_CELLS
+from ._label_tallies import COARSE_STEP, LabelTallies, log_odds
 from ._mondrian import is_by_label
 from ._predictor import Predictor
 from ._rows import NewRows
-from ._support import Support
 
 
 class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type: ignore[misc]
@@ -31,7 +32,10 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
     classes_: Array
     label_plan_: LabelPlan
     pool_rare: bool
-    _most_sampled_cells: int | None = MOST_SAMPLED_CELLS
+
+    _log_odds_step: ClassVar[float] = COARSE_STEP
+    # Probabilities need every label's score. With more, a plain score would slow `fit` down a lot.
+    _most_labels_scored_in_turn: ClassVar[float] = 10
 
     @property
     def outcome_space(self) -> LabelSpace:
@@ -85,8 +89,14 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         weights: VectorLike | None = None,
         contour: Contour | None = None,
     ) -> Array:
-        support = self.support(X)
-        return support.of_event(as_event(event).on_labels(self.classes_))
+        table = self.label_probabilities(X)
+        asked = as_event(event)
+        is_in = asked.on_labels(self.classes_)
+        if len(is_in) not in (1, len(table)):
+            raise ValueError(f"the event has {len(is_in)} rows, but there are {len(table)}")
+        # Labels that occur only once show how often a row has one that was never seen.
+        is_in = is_in | (self.label_plan_.is_stray & (asked.on_unseen()[:, None] == 1))
+        return np.asarray(np.minimum((table * is_in).sum(axis=1), 1))
 
     def label_probabilities(self, X: TableLike) -> Array:
         """Estimate the chance of every label, as `VennAbersClassifier.predict_proba` does.
@@ -101,67 +111,47 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         array of shape (n_samples, n_classes)
             One column for each of ``classes_``. Each row adds up to 1.
         """
-        return self.support(X).of_each_label()
-
-    def venn_abers_pairs(self, X: TableLike) -> tuple[Array, Array]:
-        """Give the pair behind each probability, as `VennAbersClassifier.predict_bounds` does.
-
-        Parameters
-        ----------
-        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
-
-        Returns
-        -------
-        p0 : array of shape (n_samples, n_classes)
-            The calibrated probability of each label, if the row does not have it.
-        p1 : array of shape (n_samples, n_classes)
-            If it does.
-        """
-        return self.support(X).pairs()
-
-    def keeping_every_row(self) -> Self:
-        """Have the next `fit` or `calibrate` keep all its held-out rows for the probabilities.
-
-        By default it keeps a random sample once rows × labels pass 2,000,000.
-
-        Returns
-        -------
-        self
-            The same predictor.
-        """
-        self._most_sampled_cells = None
-        return self
-
-    def support(self, X: TableLike) -> Support:
-        """Run the trained models on new rows, ready for Venn–Abers. It is for other predictors.
-
-        Parameters
-        ----------
-        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
-
-        Returns
-        -------
-        Support
-            Their output, with the held-out rows to judge it by.
-        """
         rows = self.score_input(X)
         if not self.has_probabilities:
-            raise ValueError(
-                "this model has no held-out rows for probabilities, as in a file from before"
-                " version 0.6: calibrate or fit it again"
-            )
-        return self._support(rows)
-
-    @abstractmethod
-    def _support(self, X: TableLike) -> Support:
-        """X is as the score takes it."""
+            raise ValueError(f"this model gives no probabilities: {self._why_no_probabilities}")
+        return self._calibrated(rows)
 
     def point_prediction(self, X: TableLike, contour: Contour) -> Array:
         assert isinstance(contour, LabelContour)
         anchors = contour.prediction
         return self._predict_beside(X, contour) if anchors is None else anchors
+
+    @abstractmethod
+    def _calibrated(self, X: TableLike) -> Array:
+        """`label_probabilities`, with X as the score takes it."""
+
+    @property
+    def _why_no_probabilities(self) -> str:
+        return (
+            "either it is from a file older than version 0.6, so calibrate or fit it again; or its"
+            f" score defines no label_scores, and there are over {self._most_labels_scored_in_turn}"
+            " labels"
+        )
+
+    def _can_tally(self, score: AdaptedLabelScore) -> bool:
+        are_few = len(self.classes_) <= self._most_labels_scored_in_turn
+        return are_few or not score.scores_labels_in_turn
+
+    def _log_odds(self, score: AdaptedLabelScore, X: TableLike) -> Array:
+        return log_odds(score.uncalibrated(X, self.classes_), self._log_odds_step)
+
+    def _out_of_fold(
+        self, X: TableLike, scores: Sequence[AdaptedLabelScore], folds: list[Array]
+    ) -> Array:
+        """Each row's log odds, by the score that was trained without its fold."""
+        parts = [
+            self._log_odds(score, take_rows(X, rows))
+            for score, rows in zip(scores, folds, strict=True)
+        ]
+        return np.asarray(np.concatenate(parts)[np.argsort(np.concatenate(folds))])
+
+    def _tallied(self, scores: Array, codes: Array, weights: Weights) -> LabelTallies:
+        return LabelTallies.of(scores, codes, len(self.classes_), self._log_odds_step, weights)
 
     def _predict_beside(self, X: TableLike, contour: LabelContour) -> Array:
         # A learner may predict by a rule of its own, such as a tuned threshold.

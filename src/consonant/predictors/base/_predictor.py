@@ -261,7 +261,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
 
     @property
     def has_probabilities(self) -> bool:
-        """Whether `event_probability` can answer. A classifier from an older file cannot."""
+        """Whether `event_probability` can answer. Some classifiers cannot, and it says why."""
         return True
 
     @abstractmethod

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,20 +10,18 @@ from ..._common.arrays import Array
 from ..._common.pairs import first_key
 from ..._common.protocols import Folds, Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import distinct, positions, take_rows
+from ...data import distinct, positions
 from ...imprecise import Consonance, LabelContour
 from ...nonconformity import AdaptedLabelScore, Score
 from ...ranking import PValues, Ranking, Ranks, Weights
 from ..base import (
     Classifier,
     Examples,
-    LabelSample,
+    LabelTallies,
     MondrianRule,
     NewRows,
-    Support,
     count_labels,
     rank_strays,
-    sampled_rows,
 )
 from ._base import Cross, ScoredFold
 
@@ -72,11 +69,11 @@ class CrossClassifier(Classifier, Cross):
     [{0}]
     """
 
-    saved = Saved(fitted=("label_plan_", "strays_", "samples_"))
+    saved = Saved(fitted=("label_plan_", "strays_", "tallies_"))
 
     _adapted: Sequence[AdaptedLabelScore]
     strays_: Ranking | None
-    samples_: list[LabelSample] | None  # None in a file from before format version 5
+    tallies_: LabelTallies | None
 
     def __init__(
         self,
@@ -95,28 +92,20 @@ class CrossClassifier(Classifier, Cross):
 
     @property
     def has_probabilities(self) -> bool:
-        return self.samples_ is not None
+        return self.tallies_ is not None
 
-    def _support(self, X: TableLike) -> Support:
-        tables = [score.label_support(X, self.classes_) for score in self._adapted]
-        return Support(tables, self.samples_ or [], self._pooled)
+    def _uncalibrated(self, X: TableLike) -> Iterator[Array]:
+        return (score.uncalibrated(X, self.classes_) for score in self._adapted)
 
-    @cached_property
-    def _pooled(self) -> LabelSample:
-        """`fit` sets this. A predictor from a file makes it on first use."""
-        return LabelSample.joined(self.samples_ or [])
+    def _calibrated(self, X: TableLike) -> Array:
+        assert self.tallies_ is not None
+        return self.tallies_.calibrated(self._uncalibrated(X))
 
-    def _keep_samples(
-        self, X: TableLike, codes: Array, weights: Weights, folds: list[ScoredFold]
+    def _keep_tallies(
+        self, scores: Array, codes: Array, weights: Weights, folds: list[Array]
     ) -> None:
-        is_sampled = np.zeros(len(codes), dtype=bool)
-        is_sampled[sampled_rows(len(codes), len(self.classes_), self._most_sampled_cells)] = True
-        self.samples_ = []
-        for score, fold in zip(self._adapted, folds, strict=True):
-            rows = fold.rows[is_sampled[fold.rows]]
-            support = score.label_support(take_rows(X, rows), self.classes_)
-            self.samples_.append(LabelSample.of(support, codes[rows], weights.take(rows)))
-        self._pooled = LabelSample.joined(self.samples_)
+        """All the folds together. One fold's few rows would draw every probability to a half."""
+        self.tallies_ = self._tallied(scores, codes, weights)
 
     def _rankings(
         self,
@@ -134,7 +123,11 @@ class CrossClassifier(Classifier, Cross):
 
         codes = positions(self.classes_, examples.y)
         weights = Weights.of(groups)
-        self._keep_samples(examples.X, codes, weights, folds)
+        self.tallies_ = None
+        if self._can_tally(self._adapted[0]):
+            held = [fold.rows for fold in folds]
+            scores = self._out_of_fold(examples.X, self._adapted, held)
+            self._keep_tallies(scores, codes, weights, held)
         categories = self._mondrian.strata(examples.categories)
         self.strays_ = rank_strays(plan.is_stray[codes], categories, weights)
         strata = self._strata(examples.categories, examples.y)

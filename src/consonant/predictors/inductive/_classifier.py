@@ -10,7 +10,7 @@ from ..._common.arrays import Array
 from ..._common.parts import parts_of
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import distinct, group_codes, listed, positions, take_rows
+from ...data import distinct, group_codes, listed, positions
 from ...imprecise import Consonance, LabelContour
 from ...nonconformity import AdaptedLabelScore, InverseProbability, Score
 from ...ranking import RankedLabels, Ranking, Weights
@@ -18,13 +18,11 @@ from .._calibration import CalibrationRows
 from ..base import (
     Classifier,
     Examples,
-    LabelSample,
+    LabelTallies,
     MondrianRule,
     NewRows,
-    Support,
     count_labels,
     rank_strays,
-    sampled_rows,
 )
 from ._base import Inductive
 
@@ -74,11 +72,11 @@ class InductiveClassifier(Classifier, Inductive):
     [{0}]
     """
 
-    saved = Saved(fitted=("label_plan_", "strays_", "trained_counts_", "sample_"))
+    saved = Saved(fitted=("label_plan_", "strays_", "trained_counts_", "tallies_"))
 
     _adapted: AdaptedLabelScore
     strays_: Ranking | None
-    sample_: LabelSample | None  # None in a file from before format version 5
+    tallies_: LabelTallies | None
     trained_counts_: Array | None  # how many training rows have each of `trained_labels_`
 
     def __init__(
@@ -100,28 +98,20 @@ class InductiveClassifier(Classifier, Inductive):
 
     @property
     def has_probabilities(self) -> bool:
-        return self.sample_ is not None
+        return self.tallies_ is not None
 
-    def _support(self, X: TableLike) -> Support:
-        assert self.sample_ is not None
-        table = self._adapted.label_support(X, self.classes_)
-        return Support([table], [self.sample_], self.sample_)
+    def _uncalibrated(self, X: TableLike) -> list[Array]:
+        return [self._adapted.uncalibrated(X, self.classes_)]
+
+    def _calibrated(self, X: TableLike) -> Array:
+        assert self.tallies_ is not None
+        return self.tallies_.calibrated(self._uncalibrated(X))
 
     def _scored(self, examples: Examples) -> CalibrationRows:
-        scored = super()._scored(examples)
-        rows = sampled_rows(len(examples), len(self.classes_), self._most_sampled_cells)
-        is_sampled = np.zeros(len(examples), dtype=bool)
-        is_sampled[rows] = True
-        X = examples.X if is_sampled.all() else take_rows(examples.X, rows)
-        support = self._adapted.label_support(X, self.classes_)
-        return replace(scored, is_sampled=is_sampled, support=support)
-
-    def _sample(self, rows: CalibrationRows, codes: Array, weights: Weights) -> LabelSample:
-        """Each partition of a Dask frame has drawn its own rows, so they may be too many."""
-        assert rows.support is not None and rows.is_sampled is not None
-        kept = sampled_rows(len(rows.support), len(self.classes_), self._most_sampled_cells)
-        sampled = np.flatnonzero(rows.is_sampled)[kept]
-        return LabelSample.of(rows.support[kept], codes[sampled], weights.take(sampled))
+        rows = super()._scored(examples)
+        if not self._can_tally(self._adapted):
+            return rows
+        return replace(rows, log_odds=self._log_odds(self._adapted, examples.X))
 
     def _predict_beside(self, X: TableLike, contour: LabelContour) -> Array:
         score = self.nonconformity_
@@ -171,7 +161,9 @@ class InductiveClassifier(Classifier, Inductive):
             are_plain_rows=weights.counts == "rows",
         )
         codes = positions(self.classes_, y)
-        self.sample_ = self._sample(rows, codes, weights)
+        self.tallies_ = None
+        if rows.log_odds is not None:
+            self.tallies_ = self._tallied(rows.log_odds, codes, weights)
         categories = self._mondrian.strata(rows.categories)
         self.strays_ = rank_strays(plan.is_stray[codes], categories, weights)
         strata = self._strata(rows.categories, y)

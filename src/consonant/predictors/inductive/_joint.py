@@ -144,6 +144,25 @@ class JointRegressor(_OfSeveralTargets, Inductive):
         assert isinstance(contour, JointContour)
         return contour.best
 
+    def score(self, X: TableLike, y: VectorLike, sample_weight: VectorLike | None = None) -> float:
+        """Give the point predictions' R², averaged over the targets.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            The rows.
+        y : array-like of shape (n_samples, n_targets)
+            Their outcomes. A frame's columns are matched by name.
+        sample_weight : array-like of shape (n_samples,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            1 is perfect.
+        """
+        return float(super().score(X, self.outcome_space.in_order(y), sample_weight))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
@@ -170,6 +189,11 @@ class JointRegressor(_OfSeveralTargets, Inductive):
             raise TypeError("JointRegressor has a score of its own, and takes a plain regressor")
         as_score(self.estimator, self._limit_rule.given)  # which refuses a classifier, or a class
         return self.nonconformity
+
+    def _score_on_cluster(self, *columns: object) -> NoReturn:
+        raise TypeError(
+            "JointRegressor calibrates on rows in memory: give it a sample of the frame"
+        )
 
     def _start_learning(self, X: TableLike) -> TableLike:
         self.__dict__.pop("space_", None)

@@ -5,32 +5,37 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ..._common.arrays import Array, Integers
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import distinct, positions
+from ...data import distinct, draw_folds, positions
 from ...imprecise import Consonance, LabelContour
-from ...nonconformity import Score
+from ...nonconformity import AdaptedLabelScore, ClassNC, Score
 from ...ranking import Bags, PValues, Ranks, Weights, p_value, p_value_with_more_rows
 from ..base import (
     Classifier,
     Examples,
     LabelPlan,
+    LabelTallies,
     MondrianRule,
     NewRows,
-    Support,
     count_labels,
     rank_strays,
 )
-from ..cross import CrossClassifier
 from ._base import Method, Transductive
 from ._refit import LabelRefit, Refit
 from ._training_rows import Route
 
 _FOLDS_FOR_PROBABILITIES = 5
+
+
+class _Folds(NamedTuple):
+    scores: list[AdaptedLabelScore]
+    tallies: LabelTallies
 
 
 class TransductiveClassifier(Classifier, Transductive):
@@ -113,19 +118,41 @@ class TransductiveClassifier(Classifier, Transductive):
 
     @property
     def has_probabilities(self) -> bool:
-        return len(self.y_) > 1
+        return isinstance(self._on_folds, _Folds)
 
-    def _support(self, X: TableLike) -> Support:
-        return self._on_folds.support(X)
+    @property
+    def _why_no_probabilities(self) -> str:
+        return f"its score cannot be trained on folds of the rows ({self._on_folds})"
+
+    def _calibrated(self, X: TableLike) -> Array:
+        assert isinstance(self._on_folds, _Folds)
+        scores, tallies = self._on_folds
+        return tallies.calibrated(score.uncalibrated(X, self.classes_) for score in scores)
 
     @cached_property
-    def _on_folds(self) -> CrossClassifier:
-        """Probabilities need held-out rows, so the same score is trained on folds when asked."""
-        n_folds = min(_FOLDS_FOR_PROBABILITIES, len(self.y_))
-        cross = CrossClassifier(
-            self.nonconformity_, n_folds, n_jobs=self.n_jobs, random_state=self.seed_
-        )
-        return cross.fit(self.X_, self.y_, classes=self.classes_, **self.fit_params_)  # type: ignore[arg-type]
+    def _on_folds(self) -> _Folds | str:
+        """Probabilities need held-out rows, so the score is trained on folds when first asked.
+
+        A learner may refuse a fold's rows though it takes them all, and the sets must not fail for
+        that. This is then the reason.
+        """
+        try:
+            return self._trained_on_folds(self._rows.rows())
+        except Exception as error:
+            return str(error)
+
+    def _trained_on_folds(self, rows: Examples) -> _Folds:
+        n_folds = min(_FOLDS_FOR_PROBABILITIES, len(rows))
+        folds = draw_folds(n_folds, rows.X, rows.y, None, stratify=False, random_state=self.seed_)
+        scores = []
+        for fold in folds:
+            training = rows.take(fold.train)
+            score = AdaptedLabelScore(cast(ClassNC, self.nonconformity_)).untrained()
+            score.fit(training.X, training.y, fit_params=self.fit_params_)
+            score.learn_labels(rows.X, rows.y)
+            scores.append(score)
+        held_out = self._out_of_fold(rows.X, scores, [fold.held for fold in folds])
+        return _Folds(scores, self._tallied(held_out, positions(self.classes_, rows.y), Weights()))
 
     def _plan_on(self, y: Array) -> LabelPlan:
         if self.version_3_list_:
