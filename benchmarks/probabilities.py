@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import log_loss
+from sklearn.metrics import log_loss, roc_auc_score
 from venn_abers import VennAbers
 
 import consonant as cn
@@ -92,10 +92,44 @@ def losses():
         report(f"{case}, worst", ratios.max(), "", "<= 1.01")
 
 
+def risk_of_split(X, y, n_training, seed):
+    train, test = np.split(np.random.default_rng(seed).permutation(len(y)), [n_training])
+    model = cn.recommend(X[train], y[train], random_state=seed).fit(X[train], y[train])
+    size = model.calibration_size
+    merged = cn.VennAbersClassifier(
+        model.nonconformity.learner, calibration_size=size, random_state=seed
+    )
+    found = {
+        "the column": model.event_probability(X[test], "Yes"),
+        "predict_proba": merged.fit(X[train], y[train]).predict_proba(X[test])[:, 1],
+    }
+    happened = y[test] == "Yes"
+    return [
+        {
+            "rows": n_training,
+            "source": source,
+            "sum over defaults": risks.sum() / happened.sum(),
+            "log loss": log_loss(happened, risks),
+            "AUC": roc_auc_score(happened, risks),
+        }
+        for source, risks in found.items()
+    ]
+
+
+def risks():
+    """The command line's model of the Default table, on the rows that it has not seen."""
+    X, y = tables.load("Default", TABLES["Default"], rows=None)
+    jobs = (delayed(risk_of_split)(X, y, rows, seed) for rows in (1000, 8000) for seed in range(40))
+    lines = pd.DataFrame([line for lines in Parallel(-1)(jobs) for line in lines])
+    print(lines.groupby(["rows", "source"]).mean().round(3).to_string())
+
+
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["speed", "losses"]
+    parts = sys.argv[1:] or ["speed", "losses", "risks"]
     if "speed" in parts:
         speed("a usual classifier", 1.0, ">= 10")
         speed("a sharp classifier", 3.0, ">= 50")
     if "losses" in parts:
         losses()
+    if "risks" in parts:
+        risks()

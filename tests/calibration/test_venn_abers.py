@@ -174,6 +174,19 @@ def test_calibrating_again_keeps_the_model_and_refuses_its_training_rows():
     assert [p0[0, 1], p1[0, 1]] == pytest.approx(two_refits(scores[200:], y[200:], scores[0]))
 
 
+def test_the_other_labels_column_is_noticed():
+    scores, hits, _ = overconfident(2000)
+    with pytest.warns(cn.ConformalWarning, match="other label's column"):
+        cn.VennAbersClassifier("precomputed").calibrate(1 - scores, hits)
+
+
+def test_an_events_probability_is_the_middle_of_the_pair_and_sorts_as_the_model_does():
+    model = cn.InductiveClassifier("precomputed")
+    model.calibrate([0.1, 0.2, 0.2, 0.4, 0.6, 0.6, 0.8], [0, 0, 1, 0, 1, 1, 1])
+    chances = model.event_probability([0.05, 0.2, 0.3, 0.9], 1)
+    assert chances == pytest.approx([1 / 5, 3 / 8, 3 / 8, 7 / 8]) and chances[1] < chances[2]
+
+
 def test_last_digits_do_not_break_a_tie():
     scores = np.repeat([0.3, 0.6], 50)
     hits = np.arange(100) % 50 < np.repeat([5, 45], 50)
@@ -223,7 +236,9 @@ def test_a_conformal_classifier_keeps_only_rounded_tallies_that_give_the_same_an
     kept, sizes, n_hits = sets.tallies_.table
     assert (kept * 32 % 1 == 0).all() and (np.diff(kept) > 0).all() and len(kept) < 1200
     assert (sizes.sum(), n_hits.sum()) == (50_000, hits.sum())
-    exact = cn.VennAbersClassifier("precomputed").fit(scores, hits).predict_proba(scores)
+    exact = np.mean(
+        cn.VennAbersClassifier("precomputed").fit(scores, hits).predict_bounds(scores), axis=0
+    )
     assert np.abs(sets.label_probabilities(scores) - exact).mean() < 0.004
 
 

@@ -63,6 +63,50 @@ def test_a_number_gets_a_probability(run, rng, n_old, source):
     assert source in result.err
 
 
+def test_one_table_is_answered_by_models_that_have_not_seen_its_rows(run, rng):
+    """The outcome is noise, which a model can only have learnt by heart."""
+    table = pd.DataFrame(rng.normal(size=(1200, 4)).round(3), columns=list("abcd"))
+    table["late"] = rng.choice(["no", "yes"], 1200)
+    table.loc[[3, 700], "late"] = None
+    table.to_csv("all.csv", index=False)
+
+    def gap(result):
+        answers = result.table.astype({"probability": float})
+        assert (
+            answers["a"].astype(float).equals(table["a"]) and answers["probability"].notna().all()
+        )
+        return answers.groupby("late")["probability"].mean().diff()["yes"]
+
+    alone = run("predict all.csv --target late --event yes --report r.html")
+    assert abs(gap(alone)) < 0.01
+    assert "of 1,198 rows" in alone.err and "no outcome are answered" in alone.err
+    assert "Can the probabilities be believed" in Path("r.html").read_text()
+    assert "leave out --train" in run("predict all.csv --train all.csv --target late").err
+
+
+def test_one_table_of_counts_groups_and_dates(run, rng):
+    days = pd.date_range("2024-01-01", periods=60).repeat(8)
+    table = pd.DataFrame({"day": days, "shop": np.arange(480) % 120, "price": rng.random(480)})
+    table["sold"] = pd.Series(rng.poisson(30 - 20 * table["price"]), dtype="Int64")[:-8]
+    table.to_csv("all.csv", index=False)
+    result = run("predict all.csv --target sold --group shop --score AbsError --side upper")
+    assert result.table["high_90"].str.isdecimal().all()
+    assert "8 of 480 rows come after" in result.err
+    covered = result.table["high_90"][:-8].astype(int) >= table["sold"][:-8]
+    assert 0.85 < covered.mean() < 0.96
+
+
+def test_targets_too_wide_for_a_terminal_get_a_table_each(run, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "dumb")
+    monkeypatch.setenv("COLUMNS", "60")
+    new = PENGUINS.with_name("new_penguins.csv")
+    result = run(f"predict {new} --train {PENGUINS} {TWO_TARGETS} --learner linear")
+    headers = [line.split() for line in result.out.splitlines() if "prediction" in line]
+    assert headers == [["species", "prediction", "low_90", "high_90"]] * 2
+    assert "all the targets at once" in result.err
+
+
 def test_people_see_the_probability_first_and_a_verdict(run, rng, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "dumb")
@@ -105,7 +149,7 @@ def test_next_counts_the_past_values(run):
     Path("v.csv").write_text("size,kind\n" + "".join(f"{k}.5,{'ab'[k < 2]}\n" for k in range(9)))
     assert run("next v.csv --column size --event", "> 7").table["probability"][0] == "0.25"
     chance = run("next v.csv --column kind --event b").table["probability"][0]
-    assert float(chance) == pytest.approx(3 / 11)
+    assert float(chance) == pytest.approx(2.5 / 10)
 
 
 def test_an_older_file_keeps_its_columns_and_names_the_remedy(run):

@@ -485,3 +485,11 @@ def test_e_admissibility_sees_past_an_unbounded_loss(premium, is_admissible):
 def test_a_bad_criterion_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         cn.LabelContour([0.25, 1], WEATHER).credal_set().decide(UMBRELLA, **options)
+
+
+def test_a_table_of_losses_on_its_side_is_named():
+    losses = pd.DataFrame({"lend": {"No": 0, "Yes": 10}, "refuse": {"No": 1, "Yes": 0}})
+    contour = cn.LabelContour([1, 0.3], ["No", "Yes"])
+    assert contour.decide(losses.T).best == "refuse"
+    with pytest.raises(ValueError, match="a line for each action"):
+        contour.decide(losses)

@@ -323,6 +323,15 @@ def test_later_rows_get_a_bound_and_a_probability_that_follow_the_trend():
         model.predict_distribution(X)
 
 
+def test_later_rows_keep_the_skew_of_their_errors():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"week": np.arange(1500) // 15, "load": rng.random(1500)})
+    y = X["week"] / 10 + 5 * rng.exponential(size=1500) ** 2
+    model = cn.DatedRegressor(cn.InductiveRegressor(Ridge(), random_state=0), "week")
+    chances = model.fit(X[:1350], y[:1350]).event_probability(X[1350:], cn.below(-5))
+    assert chances.max() < 0.005  # none is, though many errors above are as large
+
+
 @few_rows
 @pytest.mark.parametrize("version", [1, 4])
 def test_an_older_file_says_to_calibrate_again(version, tmp_path):

@@ -183,6 +183,19 @@ def test_targets_go_by_their_names(library):
         region.contains(named[NAMES[:2]])
 
 
+def test_precomputed_predictions_go_by_their_names_too():
+    X, Y = table(300)
+    predictions = pd.DataFrame(X[:, :1] * [1000, 1, 0.01], columns=NAMES)
+    outcomes = pd.DataFrame(Y, columns=NAMES)
+    model = cn.JointRegressor("precomputed", random_state=0)
+    expected = model.calibrate(predictions, outcomes).predict_frame(predictions)
+    for method in (model.calibrate, model.set_params(calibration_size=0.5).fit):
+        found = method(predictions[NAMES[::-1]], outcomes).predict_frame(predictions)
+        pd.testing.assert_frame_equal(found, expected)
+    with pytest.raises(ValueError, match="JointRegressor takes several"):
+        cn.InductiveRegressor(LinearRegression()).fit(X, Y)
+
+
 def test_groups_categories_and_evaluation():
     X, Y = table(1500)
     model = cn.recommend(X, Y)

@@ -12,15 +12,18 @@ from sklearn.utils import Tags
 from sklearn.utils.metadata_routing import MetadataRouter
 
 from .._common.arrays import Array
+from .._common.messages import warn
 from .._common.protocols import FitParams, Folds, Learner, Seed, TableLike, VectorLike
 from .._common.saved import Saved
-from ..data import count_rows, indexable, one_per_row, take_params, take_rows
+from ..data import count_rows, indexable, listed, one_per_row, take_params, take_rows
 from ..learners import router_to
 from ..nonconformity import Score
 from ..predictors import CrossClassifier, Guarantee, InductiveClassifier
 from ._conformal import ExactCross, ExactInductive
 from ._decision_values import DecisionValues
 from ._guarantee import CalibrationGuarantee
+
+_CLEARLY_BACKWARDS = 5  # standard errors
 
 
 class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -131,8 +134,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X, y, groups, fit_params = _without_weightless(X, y, groups, fit_params)
         conformal = self.unfitted_conformal()
         conformal.fit(X, y, groups, classes=classes, **fit_params)  # type: ignore[arg-type]
-        self.conformal_ = conformal
-        return self
+        return self._keep(conformal)
 
     def calibrate(
         self,
@@ -165,8 +167,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             conformal = copy.copy(self.conformal_)
         if not isinstance(conformal, InductiveClassifier):
             raise TypeError("cv= trains a model for each fold, so call fit; or leave cv out")
-        self.conformal_ = conformal.calibrate(X, y, groups, classes=classes)
-        return self
+        return self._keep(conformal.calibrate(X, y, groups, classes=classes))
 
     def predict_proba(self, X: TableLike) -> Array:
         """Estimate the probability of each label.
@@ -287,6 +288,16 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags = self.unfitted_conformal().__sklearn_tags__().input_tags
         return tags
 
+    def _keep(self, conformal: ExactInductive | ExactCross) -> Self:
+        tallies = conformal.tallies_
+        if tallies is not None and tallies.n_labels == 2 and _runs_backwards(*tallies.table[1:]):
+            warn(
+                f"rows are less often {listed(conformal.classes_[1:])} where the model rates that"
+                " higher, so all get about the same probability: is it the other label's column?"
+            )
+        self.conformal_ = conformal
+        return self
+
     @property
     def _fitted(self) -> ExactInductive | ExactCross:
         if not self.__sklearn_is_fitted__():
@@ -295,6 +306,16 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 " trained model, first"
             )
         return self.conformal_
+
+
+def _runs_backwards(sizes: Array, hits: Array) -> bool:
+    """Whether, over pools in rising order, the hits rank lower than chance explains."""
+    shares = sizes / sizes.sum()
+    ranks = np.cumsum(shares) - shares / 2
+    rate = hits.sum() / sizes.sum()
+    # The pools stand in for the rows, whose number weights hide. There are no more of them.
+    standard_error = np.sqrt(rate * (1 - rate) / 12 / len(sizes))
+    return bool((ranks - 1 / 2) @ hits / sizes.sum() < -_CLEARLY_BACKWARDS * standard_error)
 
 
 def _without_weightless(

@@ -20,6 +20,10 @@ class ExactInductive(InductiveClassifier):
         assert self.tallies_ is not None
         return self.tallies_.pairs(table)
 
+    def _calibrated(self, X: TableLike) -> Array:
+        assert self.tallies_ is not None
+        return self.tallies_.for_log_loss(self._uncalibrated(X))
+
 
 class ExactCross(CrossClassifier):
     """Only a fold's own rows are exchangeable with a new row under its model, so it keeps those."""
@@ -38,6 +42,10 @@ class ExactCross(CrossClassifier):
             least = np.minimum(least, p0)
             greatest = np.maximum(greatest, p1)
         return least, greatest
+
+    def _calibrated(self, X: TableLike) -> Array:
+        assert self.tallies_ is not None
+        return self.tallies_.for_log_loss(self._uncalibrated(X))
 
     def _keep_tallies(
         self, scores: Array, codes: Array, weights: Weights, folds: list[Array]

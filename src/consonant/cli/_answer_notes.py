@@ -17,12 +17,12 @@ def note_probability(predictor: Predictor, n_within: int, n_later: int, notes: N
         notes.add(_of_labels(predictor, has_later=n_later > 0))
         return
     assert isinstance(predictor, Regressor)
-    has_distribution = n_within > 0 and predictor.has_distribution
-    if has_distribution:
-        notes.add(f"probability comes from the predictive distribution: {_AVERAGE}")
-    if n_later or not has_distribution:
-        rows = " of later rows" if has_distribution else ""
-        notes.add(f"probability{rows} {FROM_INTERVALS}")
+    if n_within:
+        rows = " within the training dates" if n_later else ""
+        source = f"comes from the predictive distribution: {_AVERAGE}"
+        notes.add(f"probability{rows} {source if predictor.has_distribution else FROM_INTERVALS}")
+    if n_later:
+        notes.add("probability of later rows is an estimate from past errors, and may be far off")
 
 
 def note_wider_bound(side: Side, notes: Notes) -> None:

@@ -158,6 +158,8 @@ class Answerer:
         self.totals.wide.note(notes, predictor, isinstance(predictor.outcome_space, LabelSpace))
         if self.side is not None and not self._has_sides:
             note_wider_bound(self.side, notes)
+        if self.event is not None and self.side is not None:
+            notes.add(f"with --side, only the {self.side} bound rules the event in or out")
         if self.event is not None:
             note_probability(predictor, n_within, tally.routes.total() - n_within, notes)
         tally.note(predictor, self.reader.schema, self.levels[0], notes)

@@ -54,6 +54,7 @@ def predict(
     Examples:
 
     - `consonant predict new.csv --train past.csv --target price --event "> 300000"`
+    - `consonant predict loans.csv --target default --event Yes --out risks.xlsx`
     - `consonant predict new.csv --train past.csv --target demand --side upper`
     - `consonant predict new.csv --train past.csv --target price --estimate quote`
     - `consonant predict new.xlsx --model price.model --alpha 0.05 --out answers.xlsx`
@@ -65,7 +66,8 @@ def predict(
         A CSV, TSV, Excel, Parquet, Orange or ARFF file, "-" for standard input, or a folder of
         Parquet files.
     train
-        The table to learn from.
+        The table to learn from. With --target alone it is NEW itself, and each row is answered by
+        a model of the other rows.
     model
         A file from `consonant fit`, in place of --train.
     trust
@@ -75,7 +77,8 @@ def predict(
     scheduler
         For a folder: the address of a Dask cluster that is already running.
     """
-    if (train is None) == (model is None):
+    is_alone = train is None and model is None and bool(training.target) and not new.is_dir()
+    if (train is None) == (model is None) and not is_alone:
         raise ValueError("give either --train DATA with --target COL, or --model FILE")
     if model is not None:
         _refuse_training_options(training)
@@ -96,6 +99,10 @@ def predict(
             from .commands._predict import predict_with_training
 
             predict_with_training(new, train, question, training, output, reading, notes)
+        else:
+            from .commands._predict_own_rows import predict_own_rows
+
+            predict_own_rows(new, question, training, output, reading, notes)
     return notes
 
 

@@ -45,7 +45,9 @@ class Tables:
 
 
 def read_dataset(path: Path, training: Training, reading: Reading, notes: Notes) -> Dataset:
-    return _dataset(read_training_table(path, training.roles(), reading, notes), training, reading)
+    return checked_dataset(
+        read_training_table(path, training.roles(), reading, notes), training, reading
+    )
 
 
 def read_both(
@@ -59,7 +61,7 @@ def read_both(
     def understood(options: Training) -> tuple[Dataset, Notes]:
         """Each thing that NEW shows has the table read again, which voids the earlier notes."""
         own_notes = Notes()
-        return _dataset(table.with_notes(own_notes), options, train_reading), own_notes
+        return checked_dataset(table.with_notes(own_notes), options, train_reading), own_notes
 
     data, data_notes = understood(training)
     rest = read_pieces(new, data.schema.expected, reading, notes)
@@ -102,7 +104,7 @@ def _are_enough(n_groups: int, alpha: float) -> bool:
     return not exceeds(p_value(0, n_groups), alpha)
 
 
-def _dataset(table: Table, training: Training, reading: Reading) -> Dataset:
+def checked_dataset(table: Table, training: Training, reading: Reading) -> Dataset:
     finder = _find_time if training.finds_time else None
     data = dataset_of(table, training.roles(), reading, finder)
     _check_options(data, training)

@@ -41,7 +41,7 @@ def check_paths(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -
     in_use = [path for path in inputs if path is not None]
     for path in filter(None, outputs):
         for other in in_use:
-            if _is_same_file(path, other):
+            if is_same_file(path, other):
                 raise ValueError(
                     f"writing {path} would replace {other}, which this command uses; choose another"
                     " name"
@@ -71,7 +71,7 @@ def refuse_table_name(model: Path) -> None:
         raise ValueError(f"a model is not a table: name it something like {model.stem}.model")
 
 
-def _is_same_file(path: Path, other: Path) -> bool:
+def is_same_file(path: Path, other: Path) -> bool:
     if str(other) == "-":
         other = Path("/dev/stdin")
     if path.resolve() == other.resolve():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from rich.text import Text
 from .._common.arrays import Array
 from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen
 from ..tables import Notes, Piece, as_text, displayed, printable
-from ._verdicts import with_verdicts
+from ._verdicts import what_a_verdict_means, with_verdicts
 
 _SHOWN_ROWS = 200
 _WIDEST_COLUMN = 40  # characters; longer cells can be folded
@@ -44,12 +45,17 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
         rows += _displayed_rows(shown_piece)
     console = Console()
     shown = _columns_that_fit(header, rows, n_inputs, console.width)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for position in shown:
-        table.add_column(Text(header[position]), justify="right", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(row[position]) for position in shown))
-    console.print(table)
+    for number, positions in enumerate(_tables_that_fit(shown, header, rows, console.width)):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for position in positions:
+            table.add_column(Text(header[position]), justify="right", overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(row[position]) for position in positions))
+        if number:
+            console.print()
+        console.print(table)
+    if any(heading.startswith("verdict_") for heading in header[n_inputs:]):
+        notes.add(what_a_verdict_means(levels[0]))
     if len(rows) < n_rows or len(shown) < len(header):
         notes.add(
             f"shown: {len(rows):,} of {n_rows:,} rows and {len(shown)} of {len(header)} columns;"
@@ -122,6 +128,18 @@ def _columns_that_fit(
     while n_kept > 1 and sum(widths[:n_kept]) + sum(widths[n_inputs:]) > width:
         n_kept -= 1
     return [*range(n_kept), *range(n_inputs, len(header))]
+
+
+def _tables_that_fit(
+    shown: list[int], header: list[str], rows: list[list[str]], width: int
+) -> list[list[int]]:
+    """Several targets that are too wide together get a table each, after the user's column."""
+    widths = list(map(_column_width, zip(header, *rows, strict=True)))
+    starts = [at for at in shown if header[at].endswith("\nprediction")]
+    if not starts or sum(widths[at] for at in shown) <= width:
+        return [shown]
+    inputs = [at for at in shown if at < starts[0]]
+    return [[*inputs, *range(start, stop)] for start, stop in pairwise([*starts, len(header)])]
 
 
 def _column_width(cells: Iterable[str]) -> int:

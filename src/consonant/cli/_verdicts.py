@@ -15,6 +15,13 @@ from ..tables import Piece
 _RATING = re.compile(r"(?:lower_|upper_)?probability(?:_\d+)?")  # a name that clashes gets a number
 
 
+def what_a_verdict_means(alpha: float) -> str:
+    return (
+        f"a verdict says whether the {percent(alpha)}% region lies within the event or outside it;"
+        " for how likely the event is, read probability"
+    )
+
+
 def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
     """The probability before the prediction, and a verdict at each level in place of the pair.
 
@@ -26,7 +33,7 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
         return piece
     lower, upper, *probability = ratings
     names = [piece.header[at] for at in probability]
-    columns = [piece.columns[at] for at in probability]
+    columns = [piece.columns[at].map(_three_decimals) for at in probability]
     for level in levels:
         names.append(f"verdict_{percent(level)}")
         columns.append(_verdicts(piece.columns[lower], piece.columns[upper], level))
@@ -38,6 +45,12 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
         columns=[*piece.columns[:start], *columns, *piece.columns[start:lower]],
         whole=tuple(at + len(names) for at in piece.whole),
     )
+
+
+def _three_decimals(probability: float) -> str:
+    """So that a column lines up. Only a certainty reads as one."""
+    text = "" if np.isnan(probability) else f"{probability:.3f}"
+    return text if probability in (0, 1) else {"0.000": "<0.001", "1.000": ">0.999"}.get(text, text)
 
 
 def _verdicts(lower: pd.Series, upper: pd.Series, alpha: float) -> pd.Series:

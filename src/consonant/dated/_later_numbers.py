@@ -9,9 +9,9 @@ from typing import Self
 import numpy as np
 
 from .._common.arrays import Array
-from ..imprecise import Consonance, NumericContour
+from ..imprecise import Consonance, NumberSpace, NumericContour, PredictiveDistribution
 from ..nonconformity import Band, RegrNC, Score, Summary, Transformed
-from ..ranking import Nested, Ranking, Ranks, Strata
+from ..ranking import Nested, Ranking, Ranks, SignedRanking, Strata
 from ._backtest import MOST_TRAINING_ROWS, Backtest, leads_of, period_of, warn_if_untested
 from ._candidates import Candidates
 from ._design import Design
@@ -46,6 +46,8 @@ class LaterNumbers:
         The last training time, and the usual step, from which leads are counted.
     transform : Transformed or None
         If there is one, all of the above is on its scale.
+    signed : SignedRanking or None
+        The same errors with their signs, for probabilities. None in an older file.
     """
 
     candidates: Candidates
@@ -56,6 +58,7 @@ class LaterNumbers:
     last_time: float
     period: float
     transform: Transformed | None
+    signed: SignedRanking | None
 
     @classmethod
     def fit(
@@ -97,7 +100,7 @@ class LaterNumbers:
             n_candidates = 2 * candidates.shifts.shape[1]
             evenly = np.full(n_candidates, 1 / n_candidates)
             no_errors = Ranking.build(np.empty(0), Strata(count=past.strata.count))
-            return cls(candidates, evenly, None, 1.0, no_errors, last_time, period, transform)
+            return cls(candidates, evenly, None, 1.0, no_errors, last_time, period, transform, None)
 
         tested = past.take(backtest.rows)
         blend = _blend(backtest, tested.y)
@@ -108,7 +111,8 @@ class LaterNumbers:
         scales *= np.where(tested.y > centre, skew, 1 / skew)
         scores = backtest.margin(_MARGIN) * errors / scales
         ranking = Ranking.build(scores, tested.strata, backtest.weights(past.groups))
-        return cls(candidates, blend, scale, skew, ranking, last_time, period, transform)
+        signed = _signed_ranking((tested.y - centre) / scales, tested.strata, backtest, past.groups)
+        return cls(candidates, blend, scale, skew, ranking, last_time, period, transform, signed)
 
     @property
     def scores(self) -> list[Score]:
@@ -153,6 +157,32 @@ class LaterNumbers:
         ranks = Ranks(self.ranking, strata.codes, self.ranking.own_weight)
         return NumericContour(Nested(band, ranks, len(rows)), band.best, ranks.floor(), consonance)
 
+    def distribution(
+        self, rows: DatedRows, strata: Strata, space: NumberSpace
+    ) -> PredictiveDistribution | None:
+        """Estimate each row's distribution from the backtest's signed errors.
+
+        Parameters
+        ----------
+        rows : DatedRows
+            New rows.
+        strata : Strata
+            Theirs.
+        space : NumberSpace
+            The outcome's limits.
+
+        Returns
+        -------
+        PredictiveDistribution or None
+            None if there are no signed errors. It carries no promise.
+        """
+        signed = None if self.signed is None else self._band(rows).signed()
+        if self.signed is None or signed is None:
+            return None
+        sides = (self.signed.upper, self.signed.lower)
+        upper, lower = (Ranks(side, strata.codes, side.own_weight) for side in sides)
+        return PredictiveDistribution(signed, upper, lower, space, len(rows))
+
     def _band(self, rows: DatedRows) -> Summary:
         leads = leads_of(rows, self.last_time, self.period)
         outputs = self.candidates.predict(rows)
@@ -160,6 +190,17 @@ class LaterNumbers:
         scales = 1.0 if self.scale is None else self.scale.of(signs)
         band = Band(centre, centre, scales / self.skew, scales * self.skew)
         return band if self.transform is None else self.transform.in_own_units(band)
+
+
+def _signed_ranking(
+    errors: Array, strata: Strata, backtest: Backtest, groups: Array | None
+) -> SignedRanking:
+    """From the median, as in `_skew`, and widened as the intervals are."""
+    errors = backtest.margin(_MARGIN) * (errors - weighted_quantile(errors, backtest.shares(), 0.5))
+    weights = backtest.weights(groups)
+    return SignedRanking(
+        Ranking.build(errors, strata, weights), Ranking.build(-errors, strata, weights)
+    )
 
 
 def _skew(errors: Array, shares: Array) -> float:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._common.arrays import Array, per_row
+from .._common.arrays import Array, Numbers, per_row
 from .._common.protocols import TableLike, VectorLike
 from .._common.saved import Saved
 from ..data import Times, distinct, take_rows
@@ -16,6 +16,7 @@ from ..imprecise import (
     Bounds,
     Consonance,
     Contour,
+    Event,
     EventLike,
     Integer,
     LabelContour,
@@ -157,8 +158,18 @@ class DatedRegressor(Regressor, Dated):
                     take_rows(batch.X, rows), of_rows, by=per_row(batch.by, rows), weights=weights
                 )
             else:
-                chances[rows] = from_equal_tails(self._answer(batch, rows, route, None), of_rows)
+                chances[rows] = self._later_probability(batch, rows, route, of_rows)
         return chances
+
+    def _later_probability(self, batch: Batch, rows: Array, route: str, event: Event) -> Numbers:
+        if route != "forecast":
+            model = self._model_of(route)
+            assert isinstance(model, LaterNumbers)
+            strata = self._later_rows(batch, rows).strata
+            distribution = model.distribution(batch.dated(rows, route), strata, self.later_space_)
+            if distribution is not None:
+                return distribution.probability(event)
+        return from_equal_tails(self._answer(batch, rows, route, None), event)
 
     def _learn_outcomes(self, y: Array, groups: Array | None, classes: VectorLike | None) -> None:
         self.space_ = self._limit_rule.learnt_from(y, groups)

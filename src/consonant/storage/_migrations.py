@@ -120,6 +120,8 @@ def _fitted_predictor_from_version_3(names: set[str], attributes: Attributes) ->
 
 def _from_version_4(names: set[str], attributes: Attributes, origin: Origin) -> None:
     """Neither the signs of the errors nor the held-out probabilities were kept."""
+    if "LaterNumbers" in names:
+        attributes["signed"] = None
     if "categories_" not in attributes:
         return
     if "InductiveRegressor" in names:

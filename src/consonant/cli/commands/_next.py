@@ -10,7 +10,7 @@ from ..._common.arrays import Array
 from ..._common.tasks import Task
 from ...data import positions
 from ...imprecise import Contour, LabelContour, NumericContour, answer_columns, as_event
-from ...ranking import VennAbers, merged, pooled
+from ...ranking import VennAbers, pooled
 from ...tables import Category, Notes, Table, read_table, tidy, values_of
 from .._event_text import ParsedEvent, event_of
 from .._levels import levels_of
@@ -125,7 +125,8 @@ def _probability(contour: Contour, y: Array, limits: GivenLimits, event: ParsedE
     alike = np.zeros(len(y))
     if isinstance(contour, LabelContour):
         is_hit = as_event(event).on_labels(contour.labels)[0, positions(contour.labels, y)]
-        return merged([VennAbers.build(pooled(alike, is_hit)).pair(alike[:1])])
+        p0, p1 = VennAbers.build(pooled(alike, is_hit)).pair(alike[:1])
+        return np.asarray((p0 + p1) / 2)
     model = InductiveRegressor("precomputed", bounds=limits.bounds, integer=limits.integer)
     return model.calibrate(alike, y).event_probability(alike[:1], event)
 

@@ -24,7 +24,7 @@ from .._datasets import read_both
 from .._event_text import event_of
 from .._levels import levels_of
 from .._options import Output, Question, Reading, Training
-from .._outputs import checked_writer, write_page
+from .._outputs import checked_writer, is_same_file, write_page
 from .._verdicts import with_verdicts
 from .._warnings import noting_warnings
 
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from .._answering import Answerer, Answers
     from .._models import SavedModel
 
-_REPORTED_ROWS = 2000  # enough to show the sizes of regions, and their coverage to about 1%
+REPORTED_ROWS = 2000  # enough to show the sizes of regions, and their coverage to about 1%
 _REPORT_FOLDS = 5
 
 
@@ -83,6 +83,11 @@ def predict_with_training(
     write = checked_writer(output, [new, train], notes)
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
+    if is_same_file(new, train):
+        notes.add(
+            "NEW is the training table, so these answers fit it better than they would new rows;"
+            " leave out --train to have each row answered by a model that has not seen it"
+        )
     tables = read_both(new, train, training, reading, min(levels), notes)
     data = tables.data
     question.check(data.is_classification, training.is_joint)
@@ -100,15 +105,27 @@ def predict_with_training(
     answerer.totals.tally.new_subjects = tables.too_few_groups
     opening = _answer_all(answerer, chain([tables.first], tables.rest), write, notes)
     if output.report:
-        with noting_warnings() as repeated:
-            evaluation = None
-            if question.side is None:
-                evaluation = _measured_on_training_rows(data, training, answerer, repeated)
-            # With one side, or too few dates to hold some out, only new rows can be measured.
-            is_held_out = evaluation is not None
-            evaluation = evaluation or _measured_on_new_rows(opening, levels)
-            page = _page(answerer, opening, question, notes, evaluation, is_held_out)
-        write_page(output.report, page)
+        report_with_training(output.report, answerer, opening, question, data, training, notes)
+
+
+def report_with_training(
+    path: Path,
+    answerer: Answerer,
+    opening: Answers,
+    question: Question,
+    data: Dataset,
+    training: Training,
+    notes: Notes,
+) -> None:
+    with noting_warnings() as repeated:
+        evaluation = None
+        if question.side is None:
+            evaluation = _measured_on_training_rows(data, training, answerer, repeated)
+        # With one side, or too few dates to hold some out, only new rows can be measured.
+        is_held_out = evaluation is not None
+        evaluation = evaluation or _measured_on_new_rows(opening, answerer.levels)
+        page = _page(answerer, opening, question, notes, evaluation, is_held_out)
+    write_page(path, page)
 
 
 def _answer_all(
@@ -120,7 +137,7 @@ def _answer_all(
     def answered(table: Table) -> Piece:
         answers = answerer.answer(table)
         if not kept:
-            kept.append(answers.head(_REPORTED_ROWS))
+            kept.append(answers.head(REPORTED_ROWS))
         return answers.piece
 
     write(map(answered, progress(tables, None, "Predicting")))

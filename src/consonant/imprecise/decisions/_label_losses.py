@@ -37,10 +37,15 @@ def read_label_losses(
     if len(_shape(losses)) == _ROWS_ACTIONS_LABELS:
         by_action = [read(loss, "a loss") for loss in np.asarray(losses).swapaxes(0, 1)]
         return action_names(range(len(by_action))), _stacked(by_action)
-    table = read(losses, "losses")
-    is_frame = is_keyed(losses) and hasattr(losses, "columns")
-    names = getattr(losses, "index", ()) if is_frame else range(len(table))
-    return action_names(names), table[None]
+    if not (is_keyed(losses) and hasattr(losses, "columns")):
+        table = read(losses, "losses")
+        return action_names(range(len(table))), table[None]
+    names = getattr(losses, "index", ())
+    if set(labels.tolist()) <= set(names) - set(losses.keys()):
+        raise ValueError(
+            "the losses need a line for each action and a column for each label: use .T"
+        )
+    return action_names(names), read(losses, "losses")[None]
 
 
 def for_each_row(table: Array, n_samples: int, single: bool) -> Array:

@@ -36,7 +36,7 @@ class OneSided(Summary):
         return least if self.side == "upper" else -greatest
 
     def covering_score(self, y: Array) -> Array:
-        """The steps start from the score's magnitude, since an outcome may be on another scale."""
+        # The steps start from the score's magnitude, since an outcome may be on another scale.
         scores = self.score(y)
         magnitudes = self.magnitude(scores)
         steps = EPSILON * np.where(magnitudes > 0, magnitudes, 1.0)

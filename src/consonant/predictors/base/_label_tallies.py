@@ -22,6 +22,8 @@ from ...ranking import VennAbers, Weights, merged, pooled
 COARSE_STEP = 2.0**-5
 # This one only stops a model's last digits, which differ from batch to batch, from breaking a tie.
 FINE_STEP = 2.0**-40
+# An isotonic fit gives many rows one value. With this much of the model's own, they still sort.
+_SHARE_TO_BREAK_TIES = 1e-7
 
 
 def log_odds(probabilities: Array, step: float) -> Array:
@@ -104,13 +106,10 @@ class LabelTallies:
         p1 : array of shape (n_samples, n_labels)
             If it does.
         """
-        p0, p1 = self._tallied_pairs(probabilities, self.group_weight)
-        if self.n_labels == 2:
-            return np.hstack([1 - p1, p0]), np.hstack([1 - p0, p1])
-        return p0, p1
+        return self._pairs(probabilities, self.group_weight)
 
     def calibrated(self, tables: Iterable[Array]) -> Array:
-        """Merge the pairs into one probability for each label.
+        """Give one probability for each label, from within its pair. Of two, that is the middle.
 
         Parameters
         ----------
@@ -122,17 +121,41 @@ class LabelTallies:
         array of shape (n_samples, n_labels)
             The folds' geometric mean. Each row adds up to 1.
         """
-        pairs = (self._tallied_pairs(table, self.row_weight) for table in tables)
-        if self.n_labels == 2:
-            second = merged(pairs)
-            return np.hstack([1 - second, second])
         logs: Array = np.zeros(())
         n_folds = 0
-        for p0, p1 in pairs:
-            logs = logs + np.log(_adding_up_to_one(p0, p1))
+        for table in tables:
+            chances = _adding_up_to_one(*self._pairs(table, self.row_weight))
+            logs = logs + np.log(chances + _SHARE_TO_BREAK_TIES * table.clip(0, 1))
             n_folds += 1
         means = np.exp(logs / n_folds)
         return np.asarray(means / means.sum(axis=1, keepdims=True))
+
+    def for_log_loss(self, tables: Iterable[Array]) -> Array:
+        """Do what `calibrated` does, but merge the pair of two labels as p1 / (1 − p0 + p1).
+
+        That guards best against a large log loss. It leans towards a half, and so overstates a rare
+        label about twice as much as the middle does.
+
+        Parameters
+        ----------
+        tables : iterable of arrays of shape (n_samples, n_labels)
+            What the model says of new rows, or each fold's model.
+
+        Returns
+        -------
+        array of shape (n_samples, n_labels)
+            Each row adds up to 1.
+        """
+        if self.n_labels != 2:
+            return self.calibrated(tables)
+        second = merged(self._tallied_pairs(table, self.row_weight) for table in tables)
+        return np.hstack([1 - second, second])
+
+    def _pairs(self, probabilities: Array, own_weight: float) -> tuple[Array, Array]:
+        p0, p1 = self._tallied_pairs(probabilities, own_weight)
+        if self.n_labels == 2:
+            return np.hstack([1 - p1, p0]), np.hstack([1 - p0, p1])
+        return p0, p1
 
     def _tallied_pairs(self, probabilities: Array, own_weight: float) -> tuple[Array, Array]:
         if own_weight not in self._fits:

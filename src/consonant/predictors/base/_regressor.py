@@ -21,6 +21,7 @@ from ...imprecise import (
 )
 from ._limits import LimitRule
 from ._predictor import Predictor
+from ._rows import Examples
 
 
 class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # type: ignore[misc]
@@ -119,6 +120,19 @@ class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # ty
         if not self._limit_rule.learns:
             return contour.limited(self.outcome_space)
         return contour.limited(self.outcome_space, beyond=strangest())
+
+    def _examples(
+        self,
+        X: TableLike,
+        y: VectorLike,
+        by: VectorLike | None,
+        groups: VectorLike | None = None,
+        weights: VectorLike | None = None,
+    ) -> Examples:
+        shape: tuple[int, ...] = getattr(y, "shape", ())
+        if len(shape) == 2 and shape[1] > 1:
+            raise ValueError(f"y should be a 1d array, not {shape}: JointRegressor takes several")
+        return super()._examples(X, y, by, groups, weights)
 
     def _learn_categories(self, categories: Array | None) -> None:
         super()._learn_categories(categories)

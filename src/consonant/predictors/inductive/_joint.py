@@ -14,7 +14,7 @@ from ..._common.arrays import Array
 from ..._common.messages import check_choice, warn
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import column_names, distinct
+from ...data import column_names, distinct, select_columns
 from ...imprecise import (
     Bounds,
     Consonance,
@@ -24,15 +24,21 @@ from ...imprecise import (
     JointRegion,
     JointSpace,
 )
+from ...learners import is_precomputed
 from ...nonconformity import JointError, Score, ShapeName
 from ...ranking import Ranking, Weights, check_alpha, overruled
 from .._calibration import CalibrationRows
-from ..base import Examples, LimitRule, MondrianRule, NewRows, Predictor, as_score
+from ..base import Examples, Guarantee, LimitRule, MondrianRule, NewRows, Predictor, as_score
 from ._base import Inductive
 
 # With fewer rows or groups, half of them would be too few to calibrate a 95% region.
 _FEWEST_TO_SPARE_HALF = 40
 _UNLIKE_ERRORS = 10  # times, from one target's mean error to another's
+
+
+class _JointGuarantee(Guarantee):
+    def _scope(self) -> str:
+        return f", for all the targets at once{super()._scope()}"
 
 
 class _OfSeveralTargets(RegressorMixin, Predictor[JointContour, JointRegion]):  # type: ignore[misc]
@@ -55,7 +61,7 @@ class JointRegressor(_OfSeveralTargets, Inductive):
     ----------
     estimator : regressor or "precomputed"
         If it takes only one target, a copy is trained for each. With "precomputed", X is a model's
-        predictions, with a column for each target in the order of y's.
+        predictions, with a column for each target: under its name, or in the order of y's.
     shape : {"box", "ellipsoid"}, default="box"
         A box is an interval for each target, which a person can read. An ellipsoid follows how the
         errors go together, and so is smaller.
@@ -119,6 +125,11 @@ class JointRegressor(_OfSeveralTargets, Inductive):
     def nonconformity(self) -> JointError:  # type: ignore[override]
         """The untrained score that the parameters describe."""
         return JointError(self.estimator, self.shape, self.adaptive, self.alpha)
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """What the regions promise, and what that assumes; print it to read both."""
+        return _JointGuarantee(**vars(super().guarantee))
 
     @property
     def outcome_space(self) -> JointSpace:
@@ -212,7 +223,13 @@ class JointRegressor(_OfSeveralTargets, Inductive):
             targets = column_names(y) or range(examples.y.shape[1])
             given = self._limit_rule.given
             self.space_ = JointSpace(given, list(targets), [given] * len(targets))
-        return examples
+        return replace(examples, X=self._without_mondrian_column(examples.X))
+
+    def _without_mondrian_column(self, X: TableLike) -> TableLike:
+        """Precomputed predictions that have the targets' names go by them."""
+        targets = self._given_space.targets
+        are_named = bool(targets) and set(targets) <= set(column_names(X) or [])
+        return select_columns(X, targets) if are_named and is_precomputed(self.estimator) else X
 
     def _learn_outcomes(self, training: Examples, every_outcome: Array) -> None:
         spaces = [self._limit_rule.learnt_from(target) for target in training.y.T]

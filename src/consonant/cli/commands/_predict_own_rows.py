@@ -1,0 +1,102 @@
+"""`consonant predict` on one table alone, whose rows are answered by models that lack them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..._common.arrays import Array, per_row
+from ..._common.messages import progress
+from ...tables import Dataset, Notes, Piece, Reader, read_training_table
+from .._datasets import checked_dataset
+from .._event_text import event_of
+from .._levels import levels_of
+from .._options import Output, Question, Reading, Training
+from .._outputs import checked_writer
+from ._predict import REPORTED_ROWS, report_with_training
+
+if TYPE_CHECKING:
+    from ...predictors import Predictor
+
+_N_FOLDS = 5
+
+
+def predict_own_rows(
+    path: Path,
+    question: Question,
+    training: Training,
+    output: Output,
+    reading: Reading,
+    notes: Notes,
+) -> None:
+    levels = levels_of(output, notes)
+    write = checked_writer(output, [path], notes)
+    table = read_training_table(path, training.roles(), reading, notes)
+    data = checked_dataset(table, training, reading)
+    question.check(data.is_classification, training.is_joint)
+    event = event_of(question.event_text, data.schema.labels, data.schema, reading)
+
+    from ...data import draw_folds, group_codes
+    from .._answering import Answerer, Totals
+    from .._training import trained
+
+    groups = group_codes(data.groups, len(data.y))
+    n_folds = min(_N_FOLDS, len(data.y) if groups is None else int(groups.max()) + 1)
+    folds = draw_folds(n_folds, data.X, data.y, groups, stratify=False, random_state=training.seed)
+    notes.add(
+        f"each row with a known outcome is answered by a model of the other {n_folds - 1} of"
+        f" {n_folds} parts of the table"
+    )
+    reader = Reader(data.schema, reading)
+    totals = Totals()
+    parts = []
+    for fold in progress(folds, n_folds, "Predicting"):
+        predictor = _trained_on(fold.train, data, training, notes)
+        answerer = Answerer(predictor, reader, levels, event, question.side, totals)
+        held = table.where(np.isin(table.rows, data.rows[fold.held]))
+        parts.append(answerer.answer(held.with_notes(notes)))
+    is_unknown = ~np.isin(table.rows, data.rows)
+    if is_unknown.any():
+        answerer = replace(answerer, predictor=trained(data, training, notes))
+        parts.append(answerer.answer(table.where(is_unknown)))
+        notes.add("the rows with no outcome are answered by a model of all the others")
+
+    order = np.argsort(np.concatenate([part.row_numbers for part in parts]), kind="stable")
+    piece = _in_order([part.piece for part in parts], order)
+    write([piece])
+    answerer.note(notes)
+    if output.report:
+        shown = replace(parts[0].head(REPORTED_ROWS), piece=piece)
+        report_with_training(output.report, answerer, shown, question, data, training, notes)
+
+
+def _trained_on(rows: Array, data: Dataset, training: Training, notes: Notes) -> Predictor:
+    """The whole table's size chooses the method."""
+    from ...data import take_rows
+    from .._limits import note_limits
+    from .._training import build_predictor
+
+    predictor = build_predictor(data, training, notes)
+    y = take_rows(data.named_outcomes, rows)
+    predictor.fit(
+        data.features.iloc[rows], y, per_row(data.groups, rows), by=per_row(data.by, rows)
+    )
+    note_limits(predictor.outcome_space, notes)
+    return predictor
+
+
+def _in_order(pieces: list[Piece], order: Array) -> Piece:
+    """A column is kept if every piece has it, which `probability` might not."""
+    n_columns = min(len(piece.header) for piece in pieces)
+    columns = [
+        pd.concat([piece.columns[at] for piece in pieces]).iloc[order].reset_index(drop=True)
+        for at in range(n_columns)
+    ]
+    whole = sorted({at for piece in pieces for at in piece.whole})
+    return replace(
+        pieces[0], header=pieces[0].header[:n_columns], columns=columns, whole=tuple(whole)
+    )
