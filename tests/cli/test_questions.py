@@ -18,7 +18,7 @@ TWO_TARGETS = "--target body_mass_g --target flipper_length_mm"
 
 def write_loans(rng, n_old):
     """About 5% default. Gives the new rows' true chances."""
-    balance = rng.normal(size=n_old + 1500)
+    balance = rng.normal(size=n_old + 600)
     chances = expit(2 * balance - 4.5)
     default = np.where(rng.random(len(balance)) < chances, "Yes", "No")
     table = pd.DataFrame({"balance": balance.round(3), "default": default})
@@ -28,7 +28,7 @@ def write_loans(rng, n_old):
 
 
 def write_demand(rng, n_old):
-    price = rng.uniform(1, 3, size=n_old + 1000).round(2)
+    price = rng.uniform(1, 3, size=n_old + min(4 * n_old, 1000)).round(2)
     table = pd.DataFrame(
         {"price": price, "demand": (60 - 10 * price + rng.exponential(8, len(price))).round()}
     )
@@ -99,11 +99,11 @@ def test_one_table_of_counts_groups_and_dates(run, rng):
 def test_targets_too_wide_for_a_terminal_get_a_table_each(run, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "dumb")
-    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("COLUMNS", "80")
     new = PENGUINS.with_name("new_penguins.csv")
-    result = run(f"predict {new} --train {PENGUINS} {TWO_TARGETS} --learner linear")
+    result = run(f"predict {new} --train {PENGUINS} {TWO_TARGETS} --target bill_length_mm")
     headers = [line.split() for line in result.out.splitlines() if "prediction" in line]
-    assert headers == [["species", "prediction", "low_90", "high_90"]] * 2
+    assert headers == [["species", "prediction", "low_90", "high_90"]] * 3
     assert "all the targets at once" in result.err
 
 
