@@ -221,13 +221,15 @@ def test_a_set_of_labels_gets_a_probability(kind):
     np.testing.assert_allclose(model.event_probability(X[400:410], region), one_by_one)
 
 
-def test_added_rows_reach_a_transductive_probability():
+def test_added_rows_reach_a_transductive_probability_and_its_file(tmp_path):
     X, y = classification(120)
     model = cn.TransductiveClassifier(nc.KNNDistance(), random_state=0).fit(X[:40], y[:40])
     model.event_probability(X, 0)
     at_once = cn.TransductiveClassifier(nc.KNNDistance(), random_state=0).fit(X, y)
     found = model.partial_fit(X[40:], y[40:]).event_probability(X + 0.1, 0)
     np.testing.assert_allclose(found, at_once.event_probability(X + 0.1, 0))
+    cn.save(model, tmp_path / "m")
+    np.testing.assert_array_equal(cn.load(tmp_path / "m").event_probability(X + 0.1, 0), found)
 
 
 def test_a_conformal_classifier_keeps_only_rounded_tallies_that_give_the_same_answers():

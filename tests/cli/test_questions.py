@@ -84,6 +84,15 @@ def test_one_table_is_answered_by_models_that_have_not_seen_its_rows(run, rng):
     assert "leave out --train" in run("predict all.csv --train all.csv --target late").err
 
 
+@pytest.mark.parametrize("n_rows", [60, 300])
+def test_one_table_with_a_label_that_one_part_alone_has(run, rng, n_rows):
+    labels = np.append(np.arange(n_rows - 1) % 2, 7)
+    table = pd.DataFrame({"x": labels + rng.normal(size=n_rows), "y": labels})
+    table.to_csv("all.csv", index=False)
+    chances = run("predict all.csv --target y --event 7").table["probability"].astype(float)
+    assert len(chances) == n_rows and chances.mean() < 0.1
+
+
 def test_one_table_of_counts_groups_and_dates(run, rng):
     days = pd.date_range("2024-01-01", periods=60).repeat(8)
     table = pd.DataFrame({"day": days, "shop": np.arange(480) % 120, "price": rng.random(480)})

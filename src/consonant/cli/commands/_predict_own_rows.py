@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..._common.arrays import Array, per_row
 from ..._common.messages import progress
+from ...data import as_labels, distinct, group_codes, take_rows
 from ...tables import Dataset, Notes, Piece, Reader, read_training_table
 from .._datasets import checked_dataset
 from .._event_text import event_of
@@ -40,7 +41,7 @@ def predict_own_rows(
     question.check(data.is_classification, training.is_joint)
     event = event_of(question.event_text, data.schema.labels, data.schema, reading)
 
-    from ...data import draw_folds, group_codes
+    from ...data import draw_folds
     from .._answering import Answerer, Totals
     from .._training import trained
 
@@ -76,15 +77,16 @@ def predict_own_rows(
 
 def _trained_on(rows: Array, data: Dataset, training: Training, notes: Notes) -> Predictor:
     """The whole table's size chooses the method."""
-    from ...data import take_rows
     from .._limits import note_limits
     from .._training import build_predictor
 
     predictor = build_predictor(data, training, notes)
     y = take_rows(data.named_outcomes, rows)
-    predictor.fit(
-        data.features.iloc[rows], y, per_row(data.groups, rows), by=per_row(data.by, rows)
-    )
+    options = {"by": per_row(data.by, rows)}
+    labels = data.schema.labels
+    if labels and not training.estimate and len(distinct(y)) < len(labels):
+        options["classes"] = as_labels(labels)  # an event may name one that these rows lack
+    predictor.fit(data.features.iloc[rows], y, per_row(data.groups, rows), **options)
     note_limits(predictor.outcome_space, notes)
     return predictor
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..._common.arrays import Array, Numbers, just_below
 from ..._common.plottable import draw
+from ..._common.rounding import complement
 from .._probes import Function
 from ..contours._numbers import NumericContour
 from ..decisions._actions import Action
@@ -25,9 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 Bounds: TypeAlias = tuple[float, float]
-
-# As many decimals as a float always holds. Rounding to them makes 1 − 0.9 equal 0.1.
-_DECIMALS = 15
 
 
 class NumericCredalSet(ContourCredalSet[NumericContour]):
@@ -97,7 +95,7 @@ class NumericCredalSet(ContourCredalSet[NumericContour]):
         # Some member has P(Y ≤ y) ≥ q as soon as π has reached q, at y or before it.
         lower = self._contour.cut(float(just_below(float(q)))).low
         # Every member has, as soon as π stays at or below 1 − q beyond y.
-        upper = self._contour.cut(float(round(1 - q, _DECIMALS))).high
+        upper = self._contour.cut(float(complement(q))).high
         return lower, upper
 
     def upper_expectation(self, f: Function | None = None, bounds: Bounds | None = None) -> Numbers:

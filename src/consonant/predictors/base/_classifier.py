@@ -99,7 +99,7 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         return np.asarray(np.minimum((table * is_in).sum(axis=1), 1))
 
     def label_probabilities(self, X: TableLike) -> Array:
-        """Estimate the chance of every label, as `VennAbersClassifier.predict_proba` does.
+        """Estimate the chance of every label, as `event_probability` does for a set of them.
 
         Parameters
         ----------
