@@ -65,6 +65,16 @@ def positions_in(rising: Array, values: Array) -> Array:
     return positions
 
 
+def unique_rows(table: Array) -> tuple[Array, Array]:
+    """The first row of each kind, and each row's kind.
+
+    Rows are compared as opaque bytes, which is far quicker than `unique` with ``axis=0``.
+    """
+    keys = np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}").ravel()
+    _, first_rows, kind_of_row = np.unique(keys, return_index=True, return_inverse=True)
+    return first_rows, kind_of_row
+
+
 def chunks(rows: int, width: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:
     """Slices of rows with about `cells` numbers in each; one empty slice when there are no rows."""
     step = max(1, cells // max(width, 1))

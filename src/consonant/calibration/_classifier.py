@@ -15,7 +15,7 @@ from .._common.arrays import Array
 from .._common.messages import warn
 from .._common.protocols import FitParams, Folds, Learner, Seed, TableLike, VectorLike
 from .._common.saved import Saved
-from ..data import count_rows, indexable, listed, one_per_row, take_params, take_rows
+from ..data import RANK_VARIANCE, count_rows, indexable, listed, one_per_row, take_params, take_rows
 from ..learners import router_to
 from ..nonconformity import Score
 from ..predictors import CrossClassifier, Guarantee, InductiveClassifier
@@ -314,8 +314,9 @@ def _runs_backwards(sizes: Array, hits: Array) -> bool:
     ranks = np.cumsum(shares) - shares / 2
     rate = hits.sum() / sizes.sum()
     # The pools stand in for the rows, whose number weights hide. There are no more of them.
-    standard_error = np.sqrt(rate * (1 - rate) / 12 / len(sizes))
-    return bool((ranks - 1 / 2) @ hits / sizes.sum() < -_CLEARLY_BACKWARDS * standard_error)
+    standard_error = np.sqrt(rate * (1 - rate) * RANK_VARIANCE / len(sizes))
+    covariance = (ranks - 1 / 2) @ hits / sizes.sum()  # of a row's rank and its being a hit
+    return bool(covariance < -_CLEARLY_BACKWARDS * standard_error)
 
 
 def _without_weightless(

@@ -49,8 +49,14 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
 
 def _three_decimals(probability: float) -> str:
     """So that a column lines up. Only a certainty reads as one."""
-    text = "" if np.isnan(probability) else f"{probability:.3f}"
-    return text if probability in (0, 1) else {"0.000": "<0.001", "1.000": ">0.999"}.get(text, text)
+    if np.isnan(probability):
+        return ""
+    text = f"{probability:.3f}"
+    if text == "0.000" and probability != 0:
+        return "<0.001"
+    if text == "1.000" and probability != 1:
+        return ">0.999"
+    return text
 
 
 def _verdicts(lower: pd.Series, upper: pd.Series, alpha: float) -> pd.Series:

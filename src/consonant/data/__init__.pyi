@@ -10,6 +10,7 @@ from ._column_names import names_time as names_time
 from ._column_names import telling_words as telling_words
 from ._encoder import TableEncoder as TableEncoder
 from ._features import Matrix as Matrix
+from ._features import append_features as append_features
 from ._features import as_features as as_features
 from ._features import fit_features as fit_features
 from ._fingerprints import N_FINGERPRINTS as N_FINGERPRINTS
@@ -18,8 +19,10 @@ from ._fingerprints import fingerprints as fingerprints
 from ._fingerprints import version_1_fingerprints as version_1_fingerprints
 from ._mock_rows import mock_rows as mock_rows
 from ._mock_rows import rows_that_show_each_column as rows_that_show_each_column
+from ._splits import RANK_VARIANCE as RANK_VARIANCE
 from ._splits import Fold as Fold
 from ._splits import draw_folds as draw_folds
+from ._splits import groups_or_rows as groups_or_rows
 from ._splits import random_source as random_source
 from ._splits import require_partition as require_partition
 from ._splits import split_off as split_off

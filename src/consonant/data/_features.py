@@ -44,3 +44,10 @@ def fit_features(transformer: TransformerMixin, X: TableLike, y: Array | None) -
     if isinstance(transformer, FrozenEstimator):  # which has no `fit_transform`
         return as_features(transformer.transform(X))
     return as_features(transformer.fit_transform(X, y))
+
+
+def append_features(features: Matrix, columns: Array) -> Matrix:
+    """The features, with more columns on their right. Sparse ones stay sparse."""
+    if isinstance(features, np.ndarray):
+        return np.hstack([features, columns])
+    return sparse.hstack([features, columns], format="csr")

@@ -19,7 +19,7 @@ _N_SEEDS = 2**32  # all that a RandomState takes
 _SHARE_DECIMALS = 9
 # A random split is this far out under once in a million, which is all that the promise can lose.
 _LOPSIDED_DEVIATIONS = 5
-_UNIFORM_VARIANCE = 1 / 12  # of a rank, as a share from 0 to 1
+RANK_VARIANCE = 1 / 12  # a rank, as a share, is uniform from 0 to 1
 
 
 def random_source(random_state: Seed) -> np.random.RandomState:
@@ -63,7 +63,7 @@ def draw_folds(
 def _checked_folds(
     splits: Iterable[tuple[ArrayLike, ArrayLike]], n_samples: int, groups: Array | None
 ) -> list[Fold]:
-    codes = _groups_or_rows(groups, n_samples)
+    codes = groups_or_rows(groups, n_samples)
     folds = []
     for split in splits:
         train, held = map(np.asarray, split)
@@ -79,7 +79,7 @@ def _dealt_folds(
     n_folds: int, y: Array, groups: Array | None, stratify: bool, random_state: Seed
 ) -> list[Fold]:
     """Shuffle the rows or groups, and deal them out like cards."""
-    codes = _groups_or_rows(groups, len(y))
+    codes = groups_or_rows(groups, len(y))
     n_groups = codes.max() + 1
     if not 2 <= n_folds <= n_groups:
         raise ValueError(f"cv={n_folds} must lie between 2 and the {n_groups} samples or groups")
@@ -109,7 +109,7 @@ def split_off(size: float, y: Array, groups: Array | None, random_state: Seed) -
 
     It is not stratified: calibration rows must be exchangeable with a new row.
     """
-    codes = _groups_or_rows(groups, len(y))
+    codes = groups_or_rows(groups, len(y))
     n_groups = codes.max() + 1
     n_held = _number_to_hold_out(size, n_groups)
     if n_held >= n_groups:
@@ -133,7 +133,7 @@ def _is_lopsided(y: Array, is_held: Array) -> bool:
     counts = np.bincount(codes)
     ranks = (np.cumsum(counts) - counts / 2)[codes] / len(y)  # tied rows share their mean rank
     # The variance of a mean of ranks drawn without replacement. Ties only make it smaller.
-    variance = _UNIFORM_VARIANCE * (1 - is_held.mean()) / is_held.sum()
+    variance = RANK_VARIANCE * (1 - is_held.mean()) / is_held.sum()
     return bool(abs(ranks[is_held].mean() - 1 / 2) > _LOPSIDED_DEVIATIONS * np.sqrt(variance))
 
 
@@ -146,6 +146,6 @@ def _number_to_hold_out(size: float, n_groups: int) -> int:
     return int(np.ceil(round(size * n_groups, _SHARE_DECIMALS)))
 
 
-def _groups_or_rows(groups: Array | None, n_samples: int) -> Array:
+def groups_or_rows(groups: Array | None, n_samples: int) -> Array:
     """Without groups, each row is a group of its own."""
     return np.arange(n_samples) if groups is None else groups

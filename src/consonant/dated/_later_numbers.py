@@ -176,8 +176,10 @@ class LaterNumbers:
         PredictiveDistribution or None
             None if there are no signed errors. It carries no promise.
         """
-        signed = None if self.signed is None else self._band(rows).signed()
-        if self.signed is None or signed is None:
+        if self.signed is None:
+            return None
+        signed = self._band(rows).signed()
+        if signed is None:
             return None
         sides = (self.signed.upper, self.signed.lower)
         upper, lower = (Ranks(side, strata.codes, side.own_weight) for side in sides)

@@ -79,7 +79,9 @@ def probability_columns(contour: LabelContour, table: Array, y: Array) -> dict[s
     is_true = _is_true_label(contour, y)
     is_known = is_true.any(axis=1)
     of_truth = np.where(is_known, (table * is_true).sum(axis=1), contour.unseen)
+    # A label that was never seen has no column: it counts as given 0, which is an error of 1.
     squared_error = ((table - is_true) ** 2).sum(axis=1) + ~is_known
+    # Of two labels the second is rated, and the Brier score counts its error alone, which is half.
     has_two_labels = table.shape[1] == 2
     rated = np.ones(len(y), dtype=np.intp) if has_two_labels else table.argmax(axis=1)
     rows = np.arange(len(y))

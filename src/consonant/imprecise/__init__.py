@@ -1,6 +1,7 @@
 """Events, regions, contours, capacities and credal sets. Nothing here learns from data."""
 
 from ._answers import answer_columns, apart_from_unseen, percent
+from ._batch import Batch
 from .contours._base import Contour
 from .contours._consonance import Consonance, check_consonance, without_anchor
 from .contours._labels import LabelContour
@@ -23,6 +24,7 @@ from .outcomes._spaces import LabelSpace, OutcomeSpace
 
 __all__ = [
     "UNSEEN",
+    "Batch",
     "BoundedDecision",
     "Bounds",
     "ByLabel",

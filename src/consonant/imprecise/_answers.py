@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
-from .._common.arrays import Array
+from .._common.arrays import Array, unique_rows
 from .contours._base import Contour
 from .joint._contour import JointContour
 from .joint._region import JointRegion
@@ -128,9 +128,7 @@ def _sets_as_text(region: LabelRegion) -> Array:
     """Many rows share a set, so each distinct one is written once."""
     mask = np.atleast_2d(region.mask)
     with_unseen = np.atleast_1d(region.includes_unseen)
-    # With a row's bits as one opaque value, `unique` is far quicker than with ``axis=0``.
-    bits = np.ascontiguousarray(np.packbits(np.column_stack([mask, with_unseen]), axis=1))
-    keys = bits.view(f"V{bits.shape[1]}").ravel()
-    _, first_rows, set_of_row = np.unique(keys, return_index=True, return_inverse=True)
+    bits = np.packbits(np.column_stack([mask, with_unseen]), axis=1)
+    first_rows, set_of_row = unique_rows(bits)
     texts = [join_labels(region.labels[mask[row]], with_unseen[row]) for row in first_rows]
     return np.array(texts, dtype=object)[set_of_row]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._common.arrays import Array
 from ..evaluation import ALARM, Evaluation, Martingale
-from ._style import BLUE, GREY, RED, legend_above, prepared_axes
+from ._style import BLUE, GREY, RED, draw_observed, legend_above, prepared_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,16 +43,7 @@ def evaluation(result: Evaluation, ax: Axes | None = None) -> Axes:
     lowest = min(promised.min(), table["coverage_low"].min())
     start = max(lowest - _COVERAGE_MARGIN, 0)
     ax.plot([start, 1], [start, 1], color=GREY, linestyle="--", label="promised")
-    ax.errorbar(
-        promised,
-        observed,
-        yerr=np.abs(interval_ends - observed),
-        fmt="o",
-        color=BLUE,
-        markersize=4,
-        capsize=2,
-        label="observed, with 95% interval",
-    )
+    draw_observed(ax, promised, observed, interval_ends)
     limits = (start, 1.01)
     ax.set(xlabel="promised coverage", ylabel="observed coverage", xlim=limits, ylim=limits)
     legend_above(ax)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,13 +10,21 @@ from .._common.arrays import Array
 from .._common.messages import require
 from ..imprecise import ByLabel, LabelCredalSet, NumericCredalSet, by_label
 from ._contours import visible_steps
-from ._style import BLUE, PALE, PROBABILITY_LIMITS, RED, plain, prepared_axes, require_matplotlib
+from ._style import (
+    BLUE,
+    PALE,
+    PROBABILITY_LIMITS,
+    RED,
+    only_row,
+    plain,
+    prepared_axes,
+    require_matplotlib,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from mpltern.ternary import TernaryAxes
 
-CredalSet = TypeVar("CredalSet", LabelCredalSet, NumericCredalSet)
 
 _LOWEST_SHOWN = 0.02  # the band is drawn until it is this near to 0 and to 1
 
@@ -46,7 +54,7 @@ def triangle(credal: LabelCredalSet, ax: Axes | None = None, pmf: ByLabel | None
     ValueError
         Unless there are three labels, and the axes are ternary.
     """
-    credal = _only_row(credal)
+    credal = only_row(credal, "a credal set", "credal_set")
     if len(credal.labels) != 3:
         raise ValueError(
             f"the triangle needs 3 labels, not {len(credal.labels)}: plot the contour instead"
@@ -120,7 +128,7 @@ def distribution_bounds(credal: NumericCredalSet, ax: Axes | None = None) -> Axe
         If there are several rows.
     """
     ax = prepared_axes(ax)
-    contour = _only_row(credal).contour
+    contour = only_row(credal, "a credal set", "credal_set").contour
     edges, values = visible_steps(contour, _LOWEST_SHOWN)
     # P(Y ≤ y) is at most the contour's highest value up to y, and P(Y > y) its highest beyond y.
     highest_so_far = np.maximum.accumulate(values)
@@ -136,9 +144,3 @@ def distribution_bounds(credal: NumericCredalSet, ax: Axes | None = None) -> Axe
     ax.set(xlim=(edges[0], edges[-1]), ylim=PROBABILITY_LIMITS)
     ax.set(xlabel="y", ylabel="bounds on P(Y ≤ y)")
     return ax
-
-
-def _only_row(credal: CredalSet) -> CredalSet:
-    if credal.n_samples != 1:
-        raise TypeError("a credal set is drawn for a single row: use credal_set[i].plot()")
-    return credal if credal.is_single else credal[0]

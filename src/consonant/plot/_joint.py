@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..imprecise import JointContour, JointRegion, JointSpace
 from ..ranking import Levels, check_levels
-from ._style import BLUE, RED, legend_above, plain, prepared_axes, region_name
+from ._style import BLUE, RED, legend_above, only_row, plain, prepared_axes, region_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -52,9 +52,7 @@ def joint_contour(
     TypeError
         If there are several rows.
     """
-    if contour.n_samples != 1:
-        raise TypeError("a joint contour is drawn for a single row: use contour[i].plot()")
-    row = contour if contour.is_single else contour[0]
+    row = only_row(contour, "a joint contour", "contour")
     ax, pair = _named_axes(ax, row.outcome_space, targets)
     levels = sorted(check_levels(alpha))
     for level, opacity in zip(levels, np.linspace(*_OPACITIES, len(levels)), strict=True):

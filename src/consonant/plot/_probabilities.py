@@ -8,7 +8,18 @@ import numpy as np
 
 from ..evaluation import Reliability
 from ..imprecise import PredictiveDistribution
-from ._style import BLUE, GREY, PALE, PROBABILITY_LIMITS, RED, legend_above, plain, prepared_axes
+from ._style import (
+    BLUE,
+    GREY,
+    PALE,
+    PROBABILITY_LIMITS,
+    RED,
+    draw_observed,
+    legend_above,
+    only_row,
+    plain,
+    prepared_axes,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,14 +52,14 @@ def predictive_distribution(
     TypeError
         If there are several rows.
     """
-    if distribution.n_samples != 1:
-        raise TypeError("a distribution is drawn for a single row: use distribution[i].plot()")
-    row = distribution if distribution.is_single else distribution[0]
+    row = only_row(distribution, "a distribution", "distribution")
     ax = prepared_axes(ax)
     points = np.array(row.quantile_bounds(_SHOWN_LEVELS)).ravel()
     if y is not None:
         points = np.append(points, y)
-    jumps = np.unique(points[np.isfinite(points)]) if np.isfinite(points).any() else np.zeros(1)
+    jumps = np.unique(points[np.isfinite(points)])
+    if not len(jumps):  # every bound is infinite, so any range shows the band
+        jumps = np.zeros(1)
     margin = _MARGIN * np.ptp(jumps) or 1.0
     edges = np.concatenate([[jumps[0] - margin], jumps, [jumps[-1] + margin]])
     lower, upper = row.cdf_bounds((edges[:-1] + edges[1:]) / 2)
@@ -85,17 +96,7 @@ def reliability(result: Reliability, ax: Axes | None = None) -> Axes:
     observed = table["observed"].to_numpy()
     interval_ends = table[["observed_low", "observed_high"]].to_numpy().T
     ax.plot([0, 1], [0, 1], color=GREY, linestyle="--", label="calibrated")
-    ax.errorbar(
-        table["probability"],
-        observed,
-        yerr=np.abs(interval_ends - observed),
-        fmt="o",
-        color=BLUE,
-        markersize=4,
-        capsize=2,
-        clip_on=False,
-        label="observed, with 95% interval",
-    )
+    draw_observed(ax, table["probability"].to_numpy(), observed, interval_ends, clip_on=False)
     ax.set(xlabel=f"probability of {plain(result.subject)}", ylabel="share that came true")
     ax.set(xlim=PROBABILITY_LIMITS, ylim=PROBABILITY_LIMITS)
     legend_above(ax)

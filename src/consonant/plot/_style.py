@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
+from .._common.arrays import Array
 from .._common.messages import require
-from ..imprecise import percent
+from ..imprecise import Batch, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+RowsT = TypeVar("RowsT", bound=Batch)
 
 BLUE = "#2166ac"
 PALE = "#a9c9e6"
@@ -49,6 +54,30 @@ def plain(text: object) -> str:
 
 def region_name(alpha: float, what: str = "region") -> str:
     return f"{percent(alpha)}% {what}"
+
+
+def only_row(rows: RowsT, what: str, name: str) -> RowsT:
+    """A single row, which a batch of one is too. `what` and `name` word the error for others."""
+    if rows.n_samples != 1:
+        raise TypeError(f"{what} is drawn for a single row: use {name}[i].plot()")
+    return rows if rows.is_single else rows[0]
+
+
+def draw_observed(
+    ax: Axes, expected: Array, observed: Array, interval_ends: Array, clip_on: bool = True
+) -> None:
+    """Observed shares against expected ones. `interval_ends` is 2 × points."""
+    ax.errorbar(
+        expected,
+        observed,
+        yerr=np.abs(interval_ends - observed),
+        fmt="o",
+        color=BLUE,
+        markersize=4,
+        capsize=2,
+        clip_on=clip_on,
+        label="observed, with 95% interval",
+    )
 
 
 def legend_above(ax: Axes) -> None:

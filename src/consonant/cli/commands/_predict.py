@@ -183,8 +183,7 @@ def _measured_on_training_rows(
     levels = [*answerer.levels, *CURVE_LEVELS]
     if set(answerer.totals.tally.routes) - {"within"}:
         return evaluated_in_time_order(data, training, levels, notes)
-    n_independent = len(data.y) if data.groups is None else len(set(data.groups))
-    n_folds = min(_REPORT_FOLDS, n_independent)
+    n_folds = min(_REPORT_FOLDS, data.n_independent)
     return evaluated(data, training, n_folds, levels, notes)
 
 

@@ -46,7 +46,7 @@ def predict_own_rows(
     from .._training import trained
 
     groups = group_codes(data.groups, len(data.y))
-    n_folds = min(_N_FOLDS, len(data.y) if groups is None else int(groups.max()) + 1)
+    n_folds = min(_N_FOLDS, data.n_independent)
     folds = draw_folds(n_folds, data.X, data.y, groups, stratify=False, random_state=training.seed)
     notes.add(
         f"each row with a known outcome is answered by a model of the other {n_folds - 1} of"

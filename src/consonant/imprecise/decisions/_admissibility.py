@@ -24,7 +24,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from ..._common.arrays import Array, chunks
+from ..._common.arrays import Array, chunks, unique_rows
 from ..credal._nested_sets import maximisers
 from ._loss_table import LossTable
 
@@ -55,7 +55,7 @@ def e_admissible(table: LossTable, undominated: Array) -> Array:
     losses = np.clip(shifted, -cap, cap) / table.scale[unsettled, None, None]
     masses = table.masses[unsettled]
 
-    distinct, copy_of = _distinct_rows(np.hstack([masses, losses.reshape(len(losses), -1)]))
+    distinct, copy_of = unique_rows(np.hstack([masses, losses.reshape(len(losses), -1)]))
     found = undominated[unsettled[distinct]]
     for action in range(found.shape[1]):
         asked = np.flatnonzero(found[:, action])
@@ -64,13 +64,6 @@ def e_admissible(table: LossTable, undominated: Array) -> Array:
         found[asked, action] = _is_best_under_some_member(masses[rows], savings)
     admissible[unsettled] = found[copy_of]
     return admissible
-
-
-def _distinct_rows(table: Array) -> tuple[Array, Array]:
-    """The first row of each kind, and each row's kind. Rows compare quickest as opaque bytes."""
-    keys = np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}").ravel()
-    _, first_rows, kind_of_row = np.unique(keys, return_index=True, return_inverse=True)
-    return first_rows, kind_of_row
 
 
 def _is_best_under_some_member(masses: Array, savings: Array) -> Array:

@@ -102,9 +102,8 @@ class JointContour(Contour):
         """
         rows, vectors, shape = lay_out_vectors(self, self._space, y)
         ranks = self._ranks.take(rows)
-        values = ranks.p_value(
-            ranks.count(scores_of(self._distances.take(rows), vectors, self._space))
-        )
+        scores = scores_of(self._distances.take(rows), vectors, self._space)
+        values = ranks.p_value(ranks.count(scores))
         is_possible = self._space.contains(vectors, learnt=False)
         return shaped(np.where(is_possible, values, 0.0), shape, float)
 

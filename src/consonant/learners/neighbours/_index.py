@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from ..._common.arrays import Array, chunks
+from ..._common.arrays import Array, chunks, unique_rows
 from ...data import Matrix, fingerprints
 from ._distances import (
     BY_PRODUCTS,
@@ -33,14 +33,10 @@ _CHUNK_CELLS = 1 << 21  # 16 MB for each table of rows × candidates
 
 def distinct_rows(features: Matrix) -> tuple[Array, Array]:
     """One position for each distinct row, in an order set by content; and which one each row is."""
-    keys = _as_bytes(features) if isinstance(features, np.ndarray) else fingerprints(features)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    if isinstance(features, np.ndarray):
+        return unique_rows(features + 0.0)  # the sum turns −0.0 into 0.0
+    _, first, inverse = np.unique(fingerprints(features), return_index=True, return_inverse=True)
     return first, inverse
-
-
-def _as_bytes(features: Array) -> Array:
-    table = np.ascontiguousarray(features + 0.0)  # which turns −0.0 into 0.0
-    return table.view(f"V{table.shape[1] * table.itemsize}").ravel()
 
 
 class _Shortlist(NamedTuple):

@@ -114,9 +114,7 @@ class ClassModelNC(WrapsLearner, ClassNC):
         classes, table = self._probabilities(X, labels)
         if np.array_equal(labels, classes):
             return self.from_probabilities(table, X)
-        # A label that the classifier has not seen is at position −1, where these zeros go.
-        padded = np.pad(table, [(0, 0), (0, 1)])
-        return self.from_probabilities(padded, X)[:, positions(classes, labels)]
+        return self.from_probabilities(_with_unseen_label(table), X)[:, positions(classes, labels)]
 
     def label_probabilities(self, X: TableLike, labels: Array) -> Array:
         """Give the classifier's own probabilities.
@@ -134,7 +132,7 @@ class ClassModelNC(WrapsLearner, ClassNC):
             0 for a label that it has not seen.
         """
         classes, table = self._probabilities(X, labels)
-        return np.pad(table, [(0, 0), (0, 1)])[:, positions(classes, labels)]
+        return _with_unseen_label(table)[:, positions(classes, labels)]
 
     def predict_labels(self, X: TableLike, labels: Array) -> Array:
         """Give the point prediction: the classifier's own, or else its likeliest label.
@@ -186,3 +184,8 @@ class ClassModelNC(WrapsLearner, ClassNC):
         if len(codes) != count_rows(X) or (codes < 0).any():
             return None
         return np.asarray(labels[codes])
+
+
+def _with_unseen_label(probabilities: Array) -> Array:
+    """A label that the classifier has not seen is at position −1, where these zeros go."""
+    return np.pad(probabilities, [(0, 0), (0, 1)])

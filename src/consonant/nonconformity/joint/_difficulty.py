@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from ..._common.arrays import Array
 from ..._common.protocols import TableLike
-from ...data import Matrix, TableEncoder, take_rows
+from ...data import Matrix, TableEncoder, append_features, take_rows
 from ...learners import QuantileForest
 
 # These are tuning, which benchmarks/joint.py measures. None affects coverage.
@@ -77,7 +76,4 @@ def _scales(means: Array, power: float) -> Array:
 
 
 def _features(encoder: TableEncoder, X: TableLike, predictions: Array) -> Matrix:
-    features = encoder.encode(X)
-    if isinstance(features, np.ndarray):
-        return np.hstack([features, predictions])
-    return sparse.hstack([features, predictions], format="csr")
+    return append_features(encoder.encode(X), predictions)

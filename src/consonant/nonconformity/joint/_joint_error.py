@@ -10,7 +10,16 @@ from sklearn.utils import get_tags
 from ..._common.arrays import Array, per_row
 from ..._common.protocols import FitParams, Learner, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import count_rows, draw_folds, group_codes, listed, one_per_row, take_params, take_rows
+from ...data import (
+    count_rows,
+    draw_folds,
+    group_codes,
+    groups_or_rows,
+    listed,
+    one_per_row,
+    take_params,
+    take_rows,
+)
 from ...learners import (
     already_trained,
     call,
@@ -108,7 +117,7 @@ class JointError(RegrNC):
         outcomes = np.asarray(y, dtype=float)
         subjects = None if groups is None else one_per_row(groups, len(outcomes), "groups")
         self.models_ = self._trained(X, outcomes, {"groups": subjects, **fit_params})
-        codes = _codes(groups, len(outcomes))
+        codes = groups_or_rows(group_codes(groups, len(outcomes)), len(outcomes))
         n_folds = min(_N_FOLDS, codes.max() + 1)
         if n_folds < 2:
             return self.keep_units(outcomes.shape[1])
@@ -126,7 +135,8 @@ class JointError(RegrNC):
         outcomes = np.asarray(y, dtype=float)
         self.models_ = [already_trained(self.regressor)]
         predicted = _predictions(self.models_, X, outcomes.shape[1])
-        return self._learn_shape(X, predicted, outcomes, _codes(groups, len(outcomes)))
+        codes = groups_or_rows(group_codes(groups, len(outcomes)), len(outcomes))
+        return self._learn_shape(X, predicted, outcomes, codes)
 
     def keep_units(self, n_targets: int) -> Self:
         """Learn no shape, and weigh a unit of every target alike.
@@ -150,7 +160,7 @@ class JointError(RegrNC):
 
     def summarise(self, X: TableLike) -> Distances:
         if not hasattr(self, "models_"):
-            already_trained(self.regressor)
+            already_trained(self.regressor)  # an untrained one gets the error that names it
         require_fitted(self, "shape_")
         n_targets = len(self.shape_.shift)
         if not count_rows(X):
@@ -184,12 +194,6 @@ class JointError(RegrNC):
                 self.shape, errors / scales[:, None], self.alpha, least_reach
             )
         return self
-
-
-def _codes(groups: VectorLike | None, n_samples: int) -> Array:
-    """Without groups, each row is one."""
-    codes = group_codes(groups, n_samples)
-    return np.arange(n_samples) if codes is None else codes
 
 
 def _predictions(models: list[Learner], X: TableLike, n_targets: int) -> Array:

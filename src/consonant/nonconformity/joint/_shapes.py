@@ -79,8 +79,8 @@ class RegionShape:
 
     @property
     def log_volume(self) -> float:
-        if self.whitening is None:
-            return float(np.log(self.below + self.above).sum())
+        """Of the ellipsoid with radius 1. A box's volume is read off its ends."""
+        assert self.whitening is not None
         half = len(self.shift) / 2
         of_unit_ball = half * np.log(np.pi) - gammaln(half + 1)
         return float(of_unit_ball - np.linalg.slogdet(self.whitening).logabsdet)

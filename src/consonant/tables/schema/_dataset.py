@@ -83,6 +83,11 @@ class Dataset:
         )
 
     @property
+    def n_independent(self) -> int:
+        """The number of groups, or else of rows. There can be no more folds than that."""
+        return len(self.y) if self.groups is None else len(set(self.groups))
+
+    @property
     def is_classification(self) -> bool:
         """Whether the outcomes are labels."""
         return self.schema.labels is not None

@@ -13,11 +13,10 @@ Everything here is in standardised outcomes.
 from __future__ import annotations
 
 import numpy as np
-from scipy import sparse
 from scipy.stats import rankdata
 
 from ...._common.arrays import Array
-from ....data import Matrix, outcome_scale
+from ....data import Matrix, append_features, outcome_scale
 from ....learners import Neighbours, QuantileForest
 from ._centre import Centred
 
@@ -114,6 +113,4 @@ def with_centre(rows: Centred) -> Matrix:
     features = rows.features
     n_copies = int(np.clip(features.shape[1] // _FEATURES_PER_CENTRE, 1, _MOST_CENTRES))
     copies = np.tile(rows.centre[:, None], n_copies)
-    if isinstance(features, np.ndarray):
-        return np.hstack([features, copies])
-    return sparse.hstack([features, copies], format="csr")
+    return append_features(features, copies)
