@@ -16,6 +16,7 @@ from .transducers._base import Transducer
 from .transducers._counted import Counted
 from .transducers._fold_sum import FoldSum
 from .transducers._grid import REFINEMENT_FITS, Grid, check_grid, default_offsets
+from .transducers._joined import Joined
 from .transducers._labels import LabelTransducer, PValues, RankedLabels
 from .transducers._nested import Nested
 from .transducers._one_end import OneEnd
@@ -31,6 +32,7 @@ __all__ = [
     "Floor",
     "FoldSum",
     "Grid",
+    "Joined",
     "LabelTransducer",
     "Levels",
     "Masses",

@@ -3,21 +3,44 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 
 from ...._common.protocols import Learner, Transformer
-from ....nonconformity import AbsError, AbsErrorKNN, KNNDistance, KNNFraction, Score
+from ....nonconformity import (
+    AbsError,
+    AbsErrorKNN,
+    ClassModelNC,
+    InverseProbability,
+    KNNDistance,
+    KNNFraction,
+    ProbabilityMargin,
+    Score,
+)
 from .._refit import Refit
 from ._engine import Engine, NoEngineError, UpdatableEngine
-from ._preprocessing import Preprocessing
+from ._follower import Follower
 from ._route import Exact
-from .linear import KernelRidgeEngine, LassoEngine, RidgeEngine
-from .neighbours import KNNDistanceEngine, KNNFractionEngine, KNNRegressionEngine
+from .linear import KernelRidgeEngine, LassoEngine, RidgeEngine, RidgeFollower
+from .logistic import (
+    LogisticEngine,
+    LogisticFollower,
+    LogisticMarginEngine,
+    require_optimum,
+    require_plain_settings,
+)
+from .neighbours import (
+    KNNDistanceEngine,
+    KNNDistanceFollower,
+    KNNFractionEngine,
+    KNNRegressionEngine,
+)
+from .preprocessing import Preprocessing
 
 # Everything here goes by exact type, since a subclass may fit in its own way.
 _ENGINE_FOR_LEARNER: dict[type, type[Engine]] = {
@@ -26,6 +49,12 @@ _ENGINE_FOR_LEARNER: dict[type, type[Engine]] = {
     KernelRidge: KernelRidgeEngine,
     Lasso: LassoEngine,
     ElasticNet: LassoEngine,
+}
+_FOLLOWERS: dict[type[Engine], type[Follower[Engine]]] = {
+    RidgeEngine: RidgeFollower,
+    LogisticEngine: LogisticFollower,
+    LogisticMarginEngine: LogisticFollower,
+    KNNDistanceEngine: KNNDistanceFollower,
 }
 _DIRECT_SOLVERS = ("auto", "svd", "cholesky")
 _ITERATIVE_SOLVERS = ("lsqr", "sparse_cg", "sag", "saga")
@@ -50,6 +79,7 @@ def exact_route(refit: Refit, insisted: bool) -> Exact:
     insisted : bool
         Whether the user asked for ``method="exact"``. A row is then left out of the learner only,
         and not of the preprocessing, which is as valid but gives slightly different answers.
+        And a logistic model is solved in full, even where its own solver stops short.
 
     Returns
     -------
@@ -67,8 +97,12 @@ def exact_route(refit: Refit, insisted: bool) -> Exact:
     preprocessing, features = Preprocessing.fit(match.transformer, refit.X, refit.y)
     if refit.leave_one_out and not insisted and preprocessing.depends_on_rows:
         raise NoEngineError("the preprocessing would be fitted on all n + 1 rows")
-    engine = match.engine(match.estimator, features, refit.y, refit.leave_one_out)
-    return Exact(engine, preprocessing, refit)
+    set_up = partial(match.engine, match.estimator, y=refit.y, leave_one_out=refit.leave_one_out)
+    follower_class = _FOLLOWERS.get(match.engine)
+    route = Exact.of(match.estimator, set_up, follower_class, preprocessing, features, refit)
+    if isinstance(route.engine, LogisticEngine) and not insisted:
+        require_optimum(match.estimator, features, refit.y, route.engine.optimum.probabilities)
+    return route
 
 
 def can_update(score: Score) -> bool:
@@ -82,7 +116,7 @@ def can_update(score: Score) -> bool:
     Returns
     -------
     bool
-        True for ridge, least squares and the neighbour scores that have engines.
+        True for ridge, least squares, logistic regression, and the neighbour engines.
     """
     try:
         return issubclass(_match(score).engine, UpdatableEngine)
@@ -93,6 +127,10 @@ def can_update(score: Score) -> bool:
 def _match(score: Score) -> _Match:
     if type(score) is AbsError:
         return _match_learner(score.learner)
+    if type(score) is InverseProbability:
+        return _match_classifier(score, LogisticEngine)
+    if type(score) is ProbabilityMargin:
+        return _match_classifier(score, LogisticMarginEngine)
     if type(score) is KNNDistance:
         return _Match(KNNDistanceEngine, score, score.preprocessor())
     if type(score) is KNNFraction:
@@ -102,8 +140,8 @@ def _match(score: Score) -> _Match:
             raise NoEngineError("AbsErrorKNN has an engine only without average and variance")
         return _Match(KNNRegressionEngine, score, score.preprocessor())
     raise NoEngineError(
-        "there are engines for AbsError, AbsErrorKNN, KNNDistance and KNNFraction, not"
-        f" {type(score).__name__}"
+        "there are engines for AbsError, AbsErrorKNN, InverseProbability, ProbabilityMargin, "
+        f"KNNDistance and KNNFraction, not {type(score).__name__}"
     )
 
 
@@ -115,6 +153,19 @@ def _match_learner(learner: Learner) -> _Match:
     if getattr(estimator, "positive", False):
         raise NoEngineError("positive=True constrains the fit")
     return _Match(_ENGINE_FOR_LEARNER[type(estimator)], estimator, transformer)
+
+
+def _match_classifier(score: ClassModelNC, engine: type[Engine]) -> _Match:
+    transformer, estimator = _split_pipeline(score.learner)
+    if type(estimator) is not LogisticRegression:
+        raise NoEngineError(
+            f"{type(score).__name__} has an engine for LogisticRegression, "
+            f"not {type(estimator).__name__}"
+        )
+    if score.classes is not None:
+        raise NoEngineError("no engine takes the score's own classes")
+    require_plain_settings(estimator)
+    return _Match(engine, estimator, transformer)
 
 
 def _split_pipeline(estimator: BaseEstimator) -> tuple[Transformer | None, BaseEstimator]:

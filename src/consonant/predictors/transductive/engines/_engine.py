@@ -63,7 +63,7 @@ class Engine(ABC):
         return False
 
     def rebuilt(self, features: Matrix, y: Array) -> Self:
-        """The same engine on other rows."""
+        """The same engine on these rows: the old ones, which may have moved, and any more."""
         return type(self)(self.estimator, features, y, self.leave_one_out)
 
 

@@ -18,33 +18,43 @@ A row whose least reach exceeds the k-th largest of the greatest reaches lies be
 end, and takes one off k. A row whose greatest reach is under the k-th largest of the least ones
 falls short of it. Only the rest need their c_i, and in a long table they are few.
 
+Behind a scaler, each new row moves the e_i and s_i a little too. The brackets widen by as much.
+
 A row can be steep only if its least divisor is not positive. Such rows are always kept, so that
 steepness is seen, and the new row that meets it is swept in full.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ....._common.arrays import Array, Numbers, chunks, per_row, positions_by_code
+from ....._common.arrays import CHUNK_CELLS, Array, Numbers, chunks, per_row, positions_by_code
 from ....._common.intervals import Intervals
-from .....ranking import Recomputed, count_needed
+from .....ranking import Recomputed, Transducer, count_needed
 from .._affine import SLOPE_TOLERANCE, ends, is_steep, reaches
-from ._ridge_rows import Batch, OldRows
+from ._ridge_rows import Batch, Leeway, OldRows
 
 # Rounding can take a dot product past Cauchy–Schwarz by about 1e-16 for each column.
 _BOUND_MARGIN = 1 + 1e-9
 _LEAST_LEVERAGE = 1e-300  # in place of 0, whose binary exponent is that of 0.5
 _NO_STRATUM = -1
+# Writing contours out holds several arrays of new × old rows, which should stay in cache together.
+_SWEPT_CELLS = CHUNK_CELLS // 4
+
+
+def bracketed(batch: Batch, rows: Array, build: Callable[[Array], Transducer]) -> Bracketed:
+    """For some rows of a batch. `build` writes out the contours of any of them."""
+    rows_at_once = _SWEPT_CELLS // len(batch.old.residuals)
+    return Bracketed(build, rows, rows_at_once, reaches_one=True, batch=batch)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Bracketed(Recomputed):
     """Contours that are written out for every question but a region at one level."""
 
-    old: OldRows
     batch: Batch
 
     def cut(self, level: Numbers) -> Intervals:
@@ -83,17 +93,17 @@ class Bracketed(Recomputed):
         The brackets then only narrow, so each group starts from what the last left undecided.
         """
         found = np.empty((2, len(new_rows)))
-        leverage = self.batch.projection.leverage[new_rows]
-        _, exponents = np.frexp(leverage + _LEAST_LEVERAGE)
-        for _, group in positions_by_code(-exponents):
-            old_rows, k = _undecided(self.old, old_rows, k, leverage[group].max())
+        _, exponents = np.frexp(self.batch.squared_lengths[new_rows] + _LEAST_LEVERAGE)
+        for negated, group in positions_by_code(-exponents):
+            leeway = self.batch.leeway(new_rows[exponents <= -negated], old_rows)
+            old_rows, k = _undecided(self.batch.old, old_rows, k, leeway)
             for part in chunks(len(group), len(old_rows)):
                 positions = group[part]
                 found[:, positions] = self._kth_reaches(new_rows[positions], old_rows, k)
         return found
 
     def _kth_reaches(self, new_rows: Array, old_rows: Array, k: int) -> Array:
-        offset, slope = self.old.offsets_and_slopes(self.batch.projection, new_rows, old_rows)
+        offset, slope = self.batch.offsets_and_slopes(new_rows, old_rows)
         below, above = reaches(offset, slope)
         below.sort()
         above.sort()
@@ -104,22 +114,23 @@ class Bracketed(Recomputed):
         return found
 
 
-def _undecided(old: OldRows, rows: Array, k: int, most_leverage: float) -> tuple[Array, int]:
+def _undecided(old: OldRows, rows: Array, k: int, leeway: Leeway) -> tuple[Array, int]:
     """Those of `rows` that may have the k-th largest reach, and its rank among them."""
     # The last term keeps the rows that are steep only within the tolerance.
-    bound = old.root_leverage[rows] * (most_leverage**0.5 * _BOUND_MARGIN) + 2 * SLOPE_TOLERANCE
+    bound = leeway.cross_leverage * _BOUND_MARGIN + 2 * SLOPE_TOLERANCE
     if old.slack is None:
         least_divisor = 1 - bound
         greatest_divisor = 1 + bound
     else:
         slack = old.slack[rows]
-        least_divisor = slack - bound
-        greatest_divisor = slack + bound**2 + bound
+        least_divisor = slack - leeway.slack - bound
+        greatest_divisor = slack + leeway.slack + bound**2 + bound
     is_bounded = least_divisor > 0
 
     residuals = old.residuals[rows]
-    least = residuals / greatest_divisor
-    greatest = np.divide(residuals, least_divisor, out=np.full(len(rows), np.inf), where=is_bounded)
+    least = np.maximum(residuals - leeway.residual, 0) / greatest_divisor
+    greatest = np.full(len(rows), np.inf)
+    np.divide(residuals + leeway.residual, least_divisor, out=greatest, where=is_bounded)
     is_beyond = is_bounded & (least > np.partition(greatest, -k)[-k])
     falls_short = greatest < np.partition(least, -k)[-k]
     return rows[~(is_beyond | falls_short)], k - int(np.count_nonzero(is_beyond))

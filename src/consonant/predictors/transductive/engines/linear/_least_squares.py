@@ -18,7 +18,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from ....._common.arrays import Array, chunks
+from ....._common.arrays import Array, Numbers, chunks
 from ....._common.rounding import EPSILON
 from ._limits import PRODUCT_CELLS
 
@@ -130,7 +130,7 @@ class LeastSquares:
             rows = np.column_stack([X[part], y[part]]) - self.origin
             if self.fit_intercept:
                 rows = np.hstack([np.ones((len(rows), 1)), rows])
-            factor = _triangular_factor(np.vstack([factor, rows]))
+            factor = triangular_factor(np.vstack([factor, rows]))
         return replace(self, factor=factor, n_samples=self.n_samples + len(y))
 
     @property
@@ -164,21 +164,20 @@ class LeastSquares:
         prediction = np.empty(len(X))
         coordinates = np.empty((len(X), 1 + solution.whitener.shape[1]))
         coordinates[:, 0] = 1 / np.sqrt(self.n_samples) if self.fit_intercept else 0
-        outside = np.zeros(len(X))  # how far each row lies from the span of the old ones
+        outside = np.zeros(len(X))
         keeps_rank = np.ones(len(X), dtype=bool)
         for part in chunks(len(X), self.n_features, PRODUCT_CELLS):
             centred = self.centred(X[part])
             prediction[part] = self.outcome_mean + centred @ solution.weights
             coordinates[part, 1:] = centred @ solution.whitener
-            if solution.row_space is not None:
-                inside = centred @ solution.row_space @ solution.row_space.T
-                outside[part] = np.linalg.norm(centred - inside, axis=1)
             if self.penalty == 0:
-                keeps_rank[part] = self._keeps_rank(centred, outside[part])
+                keeps_rank[part] = self.keeps_rank(centred)
+            else:
+                outside[part] = self._distance_from_span(centred)
         leverage = np.einsum("ij,ij->i", coordinates, coordinates)
         if self.penalty > 0:
-            # Outside that span C is 1 / penalty. No old row reaches there, so no cross leverage
-            # needs this term.
+            # Outside the old rows' span C is 1 / penalty. No cross leverage needs this term, since
+            # no old row reaches there.
             leverage += outside**2 / self.penalty
         return Projection(prediction, coordinates, leverage, keeps_rank)
 
@@ -195,7 +194,7 @@ class LeastSquares:
         Unlike the SVD, this does not mind columns of very different sizes.
         """
         penalty_rows = np.sqrt(self.penalty) * np.eye(self.n_features, self.n_features + 1)
-        factor = _triangular_factor(np.vstack([self.centred_factor, penalty_rows]))
+        factor = triangular_factor(np.vstack([self.centred_factor, penalty_rows]))
         of_features = factor[: self.n_features, :-1]
         of_outcomes = factor[: self.n_features, -1]
         whitener = solve_triangular(of_features, np.eye(self.n_features))
@@ -225,11 +224,12 @@ class LeastSquares:
             has_fragile_rank=spectrum.is_truncated or bool(is_near_cutoff.any()),
         )
 
-    def _keeps_rank(self, centred: Array, outside: Array) -> Array:
+    def keeps_rank(self, centred: Array, distortion: Numbers = 1.0) -> Array:
         """Without a penalty: whether each row neither adds a direction nor costs the fit one.
 
         A row x lowers no singular value, and raises the largest, s, to at most √(s² + |x|²). The
-        cutoff rises with it, and may pass the smallest.
+        cutoff rises with it, and may pass the smallest. `distortion` is any factor by which the
+        ratio of the two may grow besides.
         """
         if self.solution.has_fragile_rank:
             return np.zeros(len(centred), dtype=bool)
@@ -237,11 +237,18 @@ class LeastSquares:
         assert values is not None, "only the SVD solves without a penalty"
         largest = np.hypot(values.max(initial=0), np.linalg.norm(centred, axis=1))
         rounding = max(self.n_samples, self.n_features + 1) * EPSILON
-        adds_none = outside <= rounding * largest
-        threshold = CUTOFF_MARGIN * max(self.cutoff, rounding) * largest
+        adds_none = self._distance_from_span(centred) <= rounding * largest
+        threshold = CUTOFF_MARGIN * max(self.cutoff, rounding) * largest * distortion
         drops_none = values.min(initial=np.inf) > threshold
         return np.asarray(adds_none & drops_none)
 
+    def _distance_from_span(self, centred: Array) -> Numbers:
+        """How far each row lies from the span of the old ones."""
+        basis = self.solution.row_space
+        if basis is None:
+            return 0.0
+        return np.asarray(np.linalg.norm(centred - centred @ basis @ basis.T, axis=1))
 
-def _triangular_factor(table: Array) -> Array:
+
+def triangular_factor(table: Array) -> Array:
     return np.asarray(np.linalg.qr(table, mode="r"))

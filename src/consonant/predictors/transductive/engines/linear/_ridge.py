@@ -14,23 +14,20 @@ import sklearn
 from scipy import sparse
 from sklearn.linear_model import LinearRegression, Ridge
 
-from ....._common.arrays import CHUNK_CELLS, Array
-from ....._common.rounding import rounding_noise
+from ....._common.arrays import Array
 from ....._common.versions import release_of
 from .....data import Matrix
 from .....ranking import Bags, Counted, Transducer
 from .._affine import affine_contour
 from .._engine import NumberEngine, UpdatableEngine
 from ._all_rows import residuals_from_all_rows
-from ._brackets import Bracketed
-from ._least_squares import ERROR_PER_CONDITION, LeastSquares, Projection
-from ._limits import LARGEST_ERROR, dense, require_decomposable
-from ._ridge_rows import Batch, OldRows
+from ._brackets import bracketed
+from ._least_squares import LeastSquares
+from ._limits import dense, require_decomposable
+from ._ridge_rows import Batch, OldRows, Rounding
 
 # A leverage of 1 but for rounding. It decides only whether to warn.
 _FULL_ROOT_LEVERAGE = 1 - 1e-9
-# Writing contours out holds several arrays of new × old rows, which should stay in cache together.
-_SWEPT_CELLS = CHUNK_CELLS // 4
 
 
 class RidgeEngine(NumberEngine, UpdatableEngine):
@@ -54,15 +51,17 @@ class RidgeEngine(NumberEngine, UpdatableEngine):
             cutoff = _rank_cutoff(estimator, features)
             model = LeastSquares.fit(self.features, y, penalty, estimator.fit_intercept, cutoff)
         self.model = model
-        self.relative_error = max(model.solution.error, ERROR_PER_CONDITION)
-        # No outcome is farther than this from the mean that the fit takes out.
-        self.outcome_range = float(np.ptp(y) if model.fit_intercept else np.abs(y).max())
-        self.outcome_spacing = np.spacing(np.abs(y).max())
+        self.rounding = Rounding.of(model.solution.error, y, model.fit_intercept)
 
         projection = model.project(self.features)
         slack = np.maximum(1 - projection.leverage, 0)
         self.least_slack = float(slack.min())
-        self.old = self._old_rows(projection, slack)
+        self.old = OldRows.of(
+            y - projection.prediction,
+            projection.coordinates,
+            slack if leave_one_out else None,
+            self.rounding,
+        )
         self._require_a_route()
 
     def extended(self, features: Matrix, y: Array) -> Self:
@@ -81,28 +80,18 @@ class RidgeEngine(NumberEngine, UpdatableEngine):
         return self.model.project(dense(features)).prediction
 
     def transducer(self, features: Matrix, bags: Bags) -> Transducer:
-        batch = self._batch(dense(features), bags)
-        return Bracketed(
-            build=partial(self._contours, batch),
-            rows=np.arange(features.shape[0]),
-            rows_at_once=_SWEPT_CELLS // len(self.y),
-            reaches_one=True,
+        table = dense(features)
+        projection = self.model.project(table)
+        batch = Batch(
             old=self.old,
-            batch=batch,
+            projection=projection,
+            noise=self.rounding.prediction_noise(projection.leverage),
+            bags=bags,
+            is_updatable=projection.keeps_rank & self._is_update_accurate(projection.leverage),
         )
-
-    def _old_rows(self, projection: Projection, slack: Array) -> OldRows:
-        residuals = self.y - projection.prediction
-        residual_error = self.relative_error * self.outcome_range + self.outcome_spacing
-        coordinates = projection.coordinates
-        coordinates[residuals < 0] *= -1
-        return OldRows(
-            residuals=np.abs(residuals) + residual_error,
-            residual_error=residual_error,
-            coordinates=coordinates,
-            root_leverage=np.sqrt(projection.leverage),
-            slack=slack if self.leave_one_out else None,
-        )
+        hard_rows = {row: table[row].copy() for row in np.flatnonzero(~batch.is_updatable).tolist()}
+        build = partial(self._contours, batch, hard_rows) if hard_rows else batch.contours
+        return bracketed(batch, np.arange(len(table)), build)
 
     def _require_a_route(self) -> None:
         """If no new row could use the update, try the slow route now, with an old row as new."""
@@ -111,52 +100,33 @@ class RidgeEngine(NumberEngine, UpdatableEngine):
             residuals_from_all_rows(self.model, self.features, self.y[:-1], self.leave_one_out)
 
     def _is_update_accurate(self, leverage: Array) -> Array:
-        """For new rows of this leverage.
+        return self.rounding.allows_update(leverage, self.least_slack, self.leave_one_out)
 
-        A residual and its slack are both known to `relative_error`. Leaving a row out divides one
-        by the other. In sample, the residual is multiplied by 1 + leverage, which matters only if
-        it is as small as its slack.
-        """
-        if self.relative_error <= LARGEST_ERROR * self.least_slack:
-            return np.ones(len(leverage), dtype=bool)
-        if self.leave_one_out:
-            return np.zeros(len(leverage), dtype=bool)
-        return np.asarray(self.relative_error * (1 + leverage) <= LARGEST_ERROR)
-
-    def _batch(self, features: Array, bags: Bags) -> Batch:
-        projection = self.model.project(features)
-        is_updatable = projection.keeps_rank & self._is_update_accurate(projection.leverage)
-        hard_rows = {row: features[row].copy() for row in np.flatnonzero(~is_updatable).tolist()}
-        # A prediction is Σ c_i y_i, and Σ c_i² ≤ h. By Cauchy–Schwarz its terms add up, in size,
-        # to at most the range times √(n h).
-        size_of_terms = self.outcome_range * np.sqrt(len(self.y) * projection.leverage)
-        noise = rounding_noise(self.y) + self.relative_error * size_of_terms
-        return Batch(projection, noise, bags, is_updatable, hard_rows)
-
-    def _contours(self, batch: Batch, rows: Array) -> Counted:
-        """Write out the contours of some rows of the batch, each by the route that suits it."""
+    def _contours(self, batch: Batch, hard_rows: dict[int, Array], rows: Array) -> Counted:
+        """Write out some rows' contours. `hard_rows` has the features of those not updatable."""
+        rounding = self.rounding
         offset, slope, offset_error = np.empty((3, len(rows), len(self.y)))
         centre = batch.projection.prediction[rows]
         noise = batch.noise[rows]
         is_easy = batch.is_updatable[rows]
 
-        offset[is_easy], slope[is_easy] = self.old.offsets_and_slopes(
-            batch.projection, rows[is_easy]
+        offset[is_easy], slope[is_easy], offset_error[is_easy] = batch.for_all_old_rows(
+            rows[is_easy]
         )
-        # An offset is in proportion to its residual. That was raised by its error, so it may now
-        # be too large by twice as much.
-        offset_error[is_easy] = offset[is_easy] * (2 * self.old.residual_error / self.old.residuals)
 
         for position in np.flatnonzero(~is_easy):
-            table = np.vstack([self.features, batch.hard_rows[rows[position]]])
+            table = np.vstack([self.features, hard_rows[rows[position]]])
             found = residuals_from_all_rows(self.model, table, self.y, self.leave_one_out)
-            error = found.error * (np.abs(found.offset) + self.outcome_range) + self.outcome_spacing
+            error = (
+                found.error * (np.abs(found.offset) + rounding.outcome_range)
+                + rounding.outcome_spacing
+            )
             offset[position] = np.abs(found.offset) + error
             slope[position] = np.where(found.offset < 0, -found.slope, found.slope)
             offset_error[position] = 2 * error
             centre[position] = found.centre
-            size_of_terms = self.outcome_range + abs(found.centre - self.model.outcome_mean)
-            noise[position] = rounding_noise(self.y) + found.error * size_of_terms
+            size_of_terms = rounding.outcome_range + abs(found.centre - self.model.outcome_mean)
+            noise[position] = rounding.least_noise + found.error * size_of_terms
 
         bags = batch.bags.take(rows)
         return affine_contour(offset, slope, centre, bags, noise=noise, offset_error=offset_error)

@@ -55,28 +55,35 @@ class _DistanceSum(Records):
 
 
 @dataclass(frozen=True)
-class _State(NeighbourState):
+class KNNDistanceState(NeighbourState):
     same_label: _DistanceSum
     other_labels: _DistanceSum
 
 
-class KNNDistanceEngine(LabelNeighbourEngine[_State]):
+class KNNDistanceEngine(LabelNeighbourEngine[KNNDistanceState]):
     def _block_codes(self) -> Array:
         return self.label_codes
 
-    def _describe(self, rows: Array, nearest: Pairs) -> _State:
-        to_label, to_others = self._distances(nearest)
-        cells = (np.arange(len(rows)), self.label_codes[rows])
-        same_label = _DistanceSum.of(to_label[cells])
-        other_labels = _DistanceSum.of(to_others[cells])
-        return _State(np.maximum(same_label.last, other_labels.last), same_label, other_labels)
+    def describe(self, rows: Array, nearest: Pairs) -> KNNDistanceState:
+        is_other = self.label_codes[rows][nearest.query] != self.label_codes[nearest.old]
+        sides = 2 * nearest.query + is_other
+        table = smallest_by_group(nearest.distance, sides, 2 * len(rows), self.n_neighbors)
+        same_label = _DistanceSum.of(table[0::2])
+        other_labels = _DistanceSum.of(table[1::2])
+        return KNNDistanceState(
+            np.maximum(same_label.last, other_labels.last), same_label, other_labels
+        )
 
     def _old_scores(self) -> Array:
         return distance_ratio(self.state.same_label.total, self.state.other_labels.total)
 
     def _candidate_scores(self, nearest: Pairs) -> Array:
-        to_label, to_others = self._distances(nearest)
-        return distance_ratio(summed(to_label), summed(to_others))
+        return distance_ratio(*self.candidate_totals(nearest))
+
+    def _reach(self, rows: Array, others: Array) -> Array:
+        is_same = self.label_codes[rows] == self.label_codes[others]
+        state = self.state
+        return np.where(is_same, state.same_label.last[rows], state.other_labels.last[rows])
 
     def _changed_scores(self, entering: Pairs) -> tuple[Array, Array]:
         same_label = self.state.same_label.take(entering.old)
@@ -85,10 +92,10 @@ class KNNDistanceEngine(LabelNeighbourEngine[_State]):
         if_other = distance_ratio(same_label.total, other_labels.total_with(entering.distance))
         return if_same, if_other
 
-    def _distances(self, nearest: Pairs) -> tuple[Array, Array]:
-        """Queries × labels × k: to the nearest rows of each label, and to those of all others."""
+    def candidate_totals(self, nearest: Pairs) -> tuple[Array, Array]:
+        """Queries × labels: the sums to the nearest of each label, and of all the others."""
         n_cells = nearest.n_queries * len(self.classes)
         cells = self._query_and_label(nearest)
         table = smallest_by_group(nearest.distance, cells, n_cells, self.n_neighbors)
         to_label = table.reshape(nearest.n_queries, len(self.classes), self.n_neighbors)
-        return to_label, nearest_of_others(to_label)
+        return summed(to_label), summed(nearest_of_others(to_label))

@@ -18,7 +18,7 @@ from ._pairs import Pairs
 class KNNFractionEngine(LabelNeighbourEngine[NeighbourMeans]):
     estimator: KNNFraction
 
-    def _describe(self, rows: Array, nearest: Pairs) -> NeighbourMeans:
+    def describe(self, rows: Array, nearest: Pairs) -> NeighbourMeans:
         disagrees = self.label_codes[nearest.old] != self.label_codes[rows[nearest.query]]
         values = disagrees.astype(float)
         return NeighbourMeans.of(nearest, values, self.n_neighbors, self.estimator.weighted)

@@ -29,7 +29,7 @@ from ._pairs import Pairs
 class KNNRegressionEngine(NeighbourEngine[NeighbourMeans], NumberEngine):
     def predict(self, features: Matrix) -> Array:
         predictions = np.empty(features.shape[0])
-        for part, pairs in self._pairs(features):
+        for part, pairs in self.pairs(features):
             predictions[part] = self._mean_outcomes(pairs.nearest())
         return predictions
 
@@ -38,7 +38,7 @@ class KNNRegressionEngine(NeighbourEngine[NeighbourMeans], NumberEngine):
         rows_at_once = CHUNK_CELLS // len(self.y)
         return Recomputed(build, np.arange(features.shape[0]), rows_at_once, reaches_one=True)
 
-    def _describe(self, rows: Array, nearest: Pairs) -> NeighbourMeans:
+    def describe(self, rows: Array, nearest: Pairs) -> NeighbourMeans:
         return NeighbourMeans.of(nearest, self.y[nearest.old], self.n_neighbors, weighted=False)
 
     def _mean_outcomes(self, nearest: Pairs) -> Array:
@@ -49,7 +49,7 @@ class KNNRegressionEngine(NeighbourEngine[NeighbourMeans], NumberEngine):
         offsets = np.tile(self.y - self.state.mean, (len(rows), 1))
         slopes = np.zeros(offsets.shape)
         centres = np.empty(len(rows))
-        for part, pairs in self._pairs(features[rows]):
+        for part, pairs in self.pairs(features[rows]):
             centres[part] = self._mean_outcomes(pairs.nearest())
             entering = self._entering(pairs)
             means = self.state.take(entering.old)

@@ -9,6 +9,7 @@ import numpy as np
 from ....._common.arrays import Array, chunks, positions_by_code
 from .....data import Matrix
 from .....learners import BY_PRODUCTS, EUCLIDEAN, Metric, pair_distances
+from ._distortion import NO_ALLOWANCE, Allowance
 from ._pairs import Pairs
 from ._screens import EuclideanScreen, MetricScreen, Screen, Tile
 
@@ -39,18 +40,22 @@ class PairSearch:
         else:
             self.screen = MetricScreen(features, metric, blocks)
 
-    def find(self, queries: Matrix, k: int, radius: Array) -> Iterator[tuple[slice, Pairs]]:
+    def find(
+        self, queries: Matrix, k: int, radius: Array, allowance: Allowance = NO_ALLOWANCE
+    ) -> Iterator[tuple[slice, Pairs]]:
         """For a slice of the queries at a time, all their pairs of interest, and a few more.
 
-        Those are the pairs within the old row's radius, or among the query's k nearest.
+        Those are the pairs within the old row's radius, or among the query's k nearest. The
+        allowance widens both limits.
         """
         if not queries.shape[0]:
             return
+        radius = allowance.widened(radius)
         for part in chunks(queries.shape[0], len(radius), _MOST_PAIRS_AT_ONCE):
-            yield part, self._pairs(queries[part], k, radius)
+            yield part, self._pairs(queries[part], k, radius, allowance)
 
-    def _pairs(self, queries: Matrix, k: int, radius: Array) -> Pairs:
-        passed = [_passing(tile) for tile in self.screen.tiles(queries, k, radius)]
+    def _pairs(self, queries: Matrix, k: int, radius: Array, allowance: Allowance) -> Pairs:
+        passed = [_passing(tile) for tile in self.screen.tiles(queries, k, radius, allowance)]
         query, old, distance, may_be_nearest = map(np.concatenate, zip(*passed, strict=True))
         # For any other metric, the rough distances are the score's own already.
         if isinstance(self.metric, str) and self.metric in BY_PRODUCTS:

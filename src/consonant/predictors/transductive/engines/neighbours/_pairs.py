@@ -32,6 +32,11 @@ class Pairs:
     distance: Array
     may_be_nearest: Array
 
+    @classmethod
+    def of_nearest(cls, n_queries: int, query: Array, old: Array, distance: Array) -> Self:
+        """Pairs that may all be among the nearest."""
+        return cls(n_queries, query, old, distance, np.ones(len(query), dtype=bool))
+
     def where(self, keep: Array) -> Self:
         kept = np.flatnonzero(keep)
         return type(self)(

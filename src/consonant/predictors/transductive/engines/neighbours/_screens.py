@@ -16,6 +16,7 @@ from sklearn.metrics import pairwise_distances
 from ....._common.arrays import Array, chunks
 from .....data import Matrix
 from .....learners import EUCLIDEAN, PRODUCT_ERROR, Metric, squared_lengths
+from ._distortion import NO_ALLOWANCE, Allowance
 
 _TILE_CELLS = 1 << 17  # half a megabyte in single precision, which stays in cache
 _LEAST_QUERIES_IN_TILE = 64  # with fewer, a product spends its time reading the old rows
@@ -51,8 +52,10 @@ class Screen(ABC):
         self.blocks = blocks
 
     @abstractmethod
-    def tiles(self, queries: Matrix, k: int, radius: Array) -> Iterator[Tile]:
-        """Tiles that cover every pair once."""
+    def tiles(
+        self, queries: Matrix, k: int, radius: Array, allowance: Allowance = NO_ALLOWANCE
+    ) -> Iterator[Tile]:
+        """Tiles that cover every pair once. The allowance widens the limit on the k nearest."""
 
 
 class MetricScreen(Screen):
@@ -63,7 +66,9 @@ class MetricScreen(Screen):
         self.features = features
         self.metric = metric
 
-    def tiles(self, queries: Matrix, k: int, radius: Array) -> Iterator[Tile]:
+    def tiles(
+        self, queries: Matrix, k: int, radius: Array, allowance: Allowance = NO_ALLOWANCE
+    ) -> Iterator[Tile]:
         # The k-th rough distance may be too small by the error, and a pair's too large by as much.
         margin = 2 * self._distance_error(queries)
         for old_rows in self.blocks:
@@ -71,7 +76,7 @@ class MetricScreen(Screen):
             for part in _tile_slices(queries.shape[0], len(old_rows)):
                 rough = pairwise_distances(self.features[old_rows], queries[part], self.metric)
                 nearest_limit = _bound_on_kth_smallest(rough, k) * _RELATIVE_MARGIN + margin
-                yield Tile(old_rows, part, rough, nearest_limit, radius_limit)
+                yield Tile(old_rows, part, rough, allowance.widened(nearest_limit), radius_limit)
 
     def _distance_error(self, queries: Matrix) -> float:
         """A Euclidean distance has its error in the square, and |√a − √b| ≤ √|a − b|."""
@@ -115,19 +120,27 @@ class EuclideanScreen(Screen):
         factors = np.column_stack([-2 * scaled, (1 - self.error) * squares, np.ones(len(squares))])
         self.old_factors = [factors[old_rows].astype(np.float32) for old_rows in blocks]
 
-    def tiles(self, queries: Matrix, k: int, radius: Array) -> Iterator[Tile]:
+    def tiles(
+        self, queries: Matrix, k: int, radius: Array, allowance: Allowance = NO_ALLOWANCE
+    ) -> Iterator[Tile]:
         scaled, squares = self._scaled(queries)
         precision = np.dtype("float32" if squares.max() < _LONGEST_IN_SINGLE else "float64")
         query_factors = np.vstack([scaled.T, np.ones(len(squares)), (1 - self.error) * squares])
         query_factors = query_factors.astype(precision)
-        radius_limit = (radius / self.scale) ** 2 * _RELATIVE_MARGIN + _UNDERFLOW_MARGIN
-        radius_limit = radius_limit.astype(precision)
+        radius_limit = self._squared_limit(radius).astype(precision)
         for old_rows, old_factors in zip(self.blocks, self.old_factors, strict=True):
             block_radius_limit = radius_limit[old_rows]
             for part in _tile_slices(len(squares), len(old_rows)):
                 rough = old_factors @ query_factors[:, part]
-                nearest_limit = self._nearest_limit(rough, squares[part], k).astype(precision)
+                nearest_limit = self._nearest_limit(rough, squares[part], k)
+                if allowance is not NO_ALLOWANCE:
+                    distance = self.scale * np.sqrt(np.maximum(nearest_limit, 0))
+                    nearest_limit = self._squared_limit(allowance.widened(distance))
+                nearest_limit = nearest_limit.astype(precision)
                 yield Tile(old_rows, part, rough, nearest_limit, block_radius_limit)
+
+    def _squared_limit(self, distance: Array) -> Array:
+        return np.asarray((distance / self.scale) ** 2 * _RELATIVE_MARGIN + _UNDERFLOW_MARGIN)
 
     def _scaled(self, features: Array) -> tuple[Array, Array]:
         """The rows, and their squared lengths."""

@@ -1,46 +1,49 @@
-"""Preprocessing that treats the candidate as it treats every other row.
-
-Refitting fits the transformer on all n + 1 rows. If it ignores y, the features do not depend on
-the candidate outcome, so an engine can take them as given. Often they do not depend on the new
-row either, and then one engine serves every new row.
-"""
+"""Any transformer that ignores y, fitted again for each new row that may change it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
-from sklearn.compose import ColumnTransformer, make_column_selector
-from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import FeatureUnion, Pipeline
-from sklearn.preprocessing import Binarizer, Normalizer, PolynomialFeatures
+from sklearn.base import clone
 
-from ...._common.arrays import Array
-from ...._common.protocols import TableLike, Transformer
-from ....data import (
+from ....._common.arrays import Array
+from ....._common.protocols import TableLike, Transformer
+from .....data import (
     Matrix,
     TableEncoder,
     as_features,
     count_rows,
     fingerprints,
     fit_features,
+    is_sparse,
     stack_rows,
     take_rows,
 )
-from ._engine import NoEngineError
-
-# In place of a transformer, a step may be None, "passthrough" or "drop".
-_FIXED_STEPS = (type(None), str, FrozenEstimator, PolynomialFeatures, Normalizer, Binarizer)
+from .._engine import NoEngineError
+from ._columnwise import Columnwise
+from ._fixed import is_fixed
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """A transformer that ignores y, as given and as fitted on the old rows; or none at all."""
+    """A transformer that ignores y, or none at all.
+
+    Parameters
+    ----------
+    unfitted : transformer, optional
+        As it was given.
+    fitted : transformer, optional
+        A copy, fitted on the old rows.
+    columnwise : Columnwise, optional
+        Its stand-in, if it has one.
+    """
 
     unfitted: Transformer | None = None
     fitted: Transformer | None = None
+    columnwise: Columnwise | None = None
 
     @classmethod
     def fit(cls, transformer: Transformer | None, X: TableLike, y: Array) -> tuple[Self, Matrix]:
@@ -48,26 +51,37 @@ class Preprocessing:
         if transformer is None:
             return cls(), as_features(X)
         fitted, features = _fit_transform(transformer, X, y)
-        if not _is_known_to_be_fair(transformer):
-            _require_same_without_y(transformer, X, features)
+        if is_fixed(transformer):
+            return cls(transformer, fitted), features
+        try:
+            return cls(transformer, fitted, Columnwise.of(fitted, X, features)), features
+        except NoEngineError:
+            if not _is_known_to_be_fair(transformer):
+                _require_same_without_y(transformer, X, features)
         return cls(transformer, fitted), features
+
+    @cached_property
+    def is_fixed(self) -> bool:
+        """Whether it learns nothing from the rows."""
+        return is_fixed(self.unfitted)
 
     @property
     def depends_on_rows(self) -> bool:
         """Whether leaving an old row out could change any feature."""
         if type(self.fitted) is TableEncoder:
             return self.fitted.standardize or self.fitted.had_gaps_ or not self.fitted.all_numeric
-        return not _is_fixed(self.unfitted)
+        return not self.is_fixed
 
     def unchanged_by(self, X: TableLike) -> Array:
         """For each new row, whether fitting with it would leave all features as they are."""
+        moves = None if self.columnwise is None else self.columnwise.moves(X)
+        if moves is not None:
+            return moves.are_none & moves.keeps_origin
         if type(self.fitted) is TableEncoder:
             return self.fitted.unchanged_by(X)
-        return np.full(count_rows(X), _is_fixed(self.unfitted))
+        return np.full(count_rows(X), self.is_fixed)
 
     def transform(self, X: TableLike, n_features: int) -> Matrix:
-        if not count_rows(X):
-            return np.empty((0, n_features))
         features = as_features(X if self.fitted is None else self.fitted.transform(X))
         if features.shape[1] != n_features:
             raise ValueError(f"X has {features.shape[1]} features, but had {n_features} in fit")
@@ -79,37 +93,10 @@ class Preprocessing:
         _, features = _fit_transform(self.unfitted, stack_rows(old, row), None)
         return features[:-1], features[-1:]
 
-    def grown(self, X: TableLike) -> Self:
-        """For old rows that have grown to X. An encoder's medians move, even if no feature does."""
-        if type(self.fitted) is TableEncoder:
-            return replace(self, fitted=clone(self.unfitted).fit(X))
-        return self
-
-
-def _is_fixed(step: BaseEstimator) -> bool:
-    """Whether a transformer learns nothing from the rows that it is fitted on.
-
-    By exact type: a subclass may learn anything, even from y.
-    """
-    if type(step) is Pipeline:
-        return all(_is_fixed(part) for _, part in step.steps)
-    if type(step) is FeatureUnion:
-        return all(_is_fixed(part) for _, part in step.transformer_list)
-    if type(step) is ColumnTransformer:
-        return _is_fixed(step.remainder) and all(
-            _is_fixed(part) and not _picks_by_the_data(selector)
-            for _, part, selector in step.transformers
-        )
-    return type(step) in _FIXED_STEPS
-
-
-def _picks_by_the_data(selector: object) -> bool:
-    return callable(selector) and type(selector) is not make_column_selector
-
 
 def _is_known_to_be_fair(transformer: Transformer) -> bool:
     """Whether it surely ignores both y and the order of the rows."""
-    return _is_fixed(transformer) or type(transformer) is TableEncoder
+    return is_fixed(transformer) or type(transformer) is TableEncoder
 
 
 def _fit_transform(
@@ -135,4 +122,5 @@ def _require_same_without_y(transformer: Transformer, X: TableLike, features: Ma
 
 def are_equal(left: Matrix, right: Matrix) -> bool:
     """Unlike ``np.array_equal``, this takes sparse matrices."""
-    return left.shape == right.shape and bool(abs(left - right).max() == 0)
+    is_alike = left.shape == right.shape and is_sparse(left) == is_sparse(right)
+    return is_alike and bool(abs(left - right).max() == 0)

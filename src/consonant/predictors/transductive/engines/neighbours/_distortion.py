@@ -1,0 +1,66 @@
+"""How far Euclidean distances move with the features, and how much of that a search allows for."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ....._common.arrays import Array, Numbers
+from ....._common.rounding import SUM_ERROR
+
+
+@dataclass(frozen=True)
+class Distortion:
+    """Each distance d ends up between least × d − shift and most × d + shift.
+
+    Stretching the columns multiplies a distance by something between the least and the greatest
+    stretch. Moving rows adds at most their two movements, by the triangle inequality. Each field
+    has one value, or one for each new row.
+    """
+
+    least: Array
+    most: Array
+    shift: Array
+
+    @classmethod
+    def between(cls, before: Array, after: Array) -> Self:
+        """For the same rows in two tables: each column's best stretch, and what that leaves."""
+        size = np.linalg.norm(np.abs(after).max(axis=0))
+        before = before - before.mean(axis=0)
+        after = after - after.mean(axis=0)
+        squares = np.einsum("ij,ij->j", before, before)
+        products = np.einsum("ij,ij->j", before, after)
+        stretch = np.divide(products, squares, out=np.ones(len(squares)), where=squares > 0)
+        farthest = np.linalg.norm(after - before * stretch, axis=1).max()
+        factors = np.abs(stretch)
+        return cls(factors.min(), factors.max(), 2 * farthest + SUM_ERROR * size)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A search that needs the pairs within a limit takes all within factor × limit + margin."""
+
+    factor: Numbers = 1.0
+    margin: Numbers = 0.0
+
+    def widened(self, limit: Array) -> Array:
+        return np.asarray(self.factor * limit + self.margin)
+
+    @property
+    def suffices(self) -> Array:
+        return np.asarray((self.factor >= 1) & (self.margin >= 0))
+
+    def left_after(self, distortion: Distortion) -> Self:
+        """The limit is itself a distance, so it moves from L to L' ≤ most × L + shift.
+
+        A pair that was not taken was beyond factor × L + margin. It is now beyond least times that,
+        less the shift, and L ≥ (L' − shift) / most gives this in terms of L'.
+        """
+        factor = self.factor * distortion.least / distortion.most
+        margin = distortion.least * self.margin - (1 + factor) * distortion.shift
+        return type(self)(factor, margin)
+
+
+NO_ALLOWANCE = Allowance()
