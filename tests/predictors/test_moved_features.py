@@ -134,6 +134,19 @@ def test_knn_distance(name, k):
     assert_equals_refit(score, X, labels_of(y, 3), new, mondrian=k == 1)
 
 
+@each_preprocessing
+def test_means_over_neighbours(name):
+    X, y, new = awkward_table(size_for(name, [60, 200, 3]), SEED + 5)
+    settings = {"k": size_for(name, [1, 4]), "transformer": PREPROCESSING[name]}
+    assert_equals_refit(nc.KNNFraction(**settings), X, labels_of(y, 2), new, mondrian=True)
+    exact, refit = (
+        cn.TransductiveRegressor(nc.AbsErrorKNN(**settings), method=method).fit(X, y)
+        for method in ("exact", "refit")
+    )
+    outcomes = np.linspace(8, 12, N_NEW)
+    np.testing.assert_array_equal(exact.p_values(new, outcomes), refit.p_values(new, outcomes))
+
+
 @pytest.mark.parametrize("dtype", [float, np.float32])
 @pytest.mark.parametrize("k", [1, 6])
 def test_knn_distance_where_rows_repeat_and_a_mean_equals_a_value(k, dtype):
@@ -149,16 +162,18 @@ def test_knn_distance_where_rows_repeat_and_a_mean_equals_a_value(k, dtype):
         )
 
 
-def test_knn_distance_needs_no_engine_for_a_usual_row(monkeypatch):
-    X, y = classification(1530)
-    X[np.random.default_rng(SEED).random(X.shape) < 0.02] = np.nan
-    score = nc.KNNDistance(k=3, transformer=nc.TableEncoder(standardize=True))
-    model = cn.TransductiveClassifier(score).fit(X[:1500].round(2), y[:1500])
+@pytest.mark.parametrize("kind", [nc.KNNDistance, nc.KNNFraction, nc.AbsErrorKNN])
+def test_neighbours_need_no_engine_for_a_usual_row(kind, monkeypatch):
+    is_for_labels = kind is not nc.AbsErrorKNN
+    X, y = classification(1530, SEED) if is_for_labels else regression(1530, SEED)
+    X[::40, 1] = np.nan
+    predictor = cn.TransductiveClassifier if is_for_labels else cn.TransductiveRegressor
+    score = kind(k=3, transformer=nc.TableEncoder(standardize=True))
+    exact, refit = (predictor(score, method=m).fit(X[:1500], y[:1500]) for m in ("exact", "refit"))
+    new = [X[1510:]] if is_for_labels else [X[1510:], y[1510:]]
     set_ups = count_set_ups(monkeypatch)
-    found = model.p_values(X[1500:])
+    np.testing.assert_array_equal(exact.p_values(*new), refit.p_values(*new))
     assert not set_ups
-    refit = cn.TransductiveClassifier(score, method="refit").fit(X[:1500].round(2), y[:1500])
-    np.testing.assert_array_equal(found[:8], refit.p_values(X[1500:1508]))
 
 
 @pytest.mark.parametrize("scaler", [StandardScaler(), RobustScaler()], ids=repr)

@@ -23,8 +23,11 @@ class Joined(Transducer):
     places: Array
 
     @classmethod
-    def of(cls, parts: Sequence[tuple[Array, Transducer]]) -> Self:
-        """Each part comes with the positions of its rows in the batch."""
+    def of(cls, parts: Sequence[tuple[Array, Transducer]]) -> Transducer:
+        """Each part comes with the positions of its rows in the batch, in order."""
+        parts = [(rows, part) for rows, part in parts if len(rows)]
+        if len(parts) == 1:
+            return parts[0][1]
         n_samples = sum(len(rows) for rows, _ in parts)
         owners, places = np.empty((2, n_samples), dtype=np.intp)
         for owner, (rows, _) in enumerate(parts):

@@ -38,7 +38,9 @@ from .neighbours import (
     KNNDistanceEngine,
     KNNDistanceFollower,
     KNNFractionEngine,
+    KNNFractionFollower,
     KNNRegressionEngine,
+    KNNRegressionFollower,
 )
 from .preprocessing import Preprocessing
 
@@ -55,6 +57,8 @@ _FOLLOWERS: dict[type[Engine], type[Follower[Engine]]] = {
     LogisticEngine: LogisticFollower,
     LogisticMarginEngine: LogisticFollower,
     KNNDistanceEngine: KNNDistanceFollower,
+    KNNFractionEngine: KNNFractionFollower,
+    KNNRegressionEngine: KNNRegressionFollower,
 }
 _DIRECT_SOLVERS = ("auto", "svd", "cholesky")
 _ITERATIVE_SOLVERS = ("lsqr", "sparse_cg", "sag", "saga")

@@ -35,6 +35,7 @@ class Follower(ABC, Generic[Followed]):
 
     def __init__(self, engine: Followed, columnwise: Columnwise) -> None:
         self.engine = engine
+        self.columnwise = columnwise
         self.layout = columnwise.layout
 
     @classmethod

@@ -178,8 +178,6 @@ class Exact:
         if rows.moves is not None:
             assert isinstance(self.follower, NumberFollower)
             followed, contours = self.follower.transducer(rows.moves, bags.take(rows.moving))
-            if len(followed) == n_rows:
-                return contours
             parts.append((rows.moving[followed], contours))
 
         is_apart = np.ones(n_rows, dtype=bool)

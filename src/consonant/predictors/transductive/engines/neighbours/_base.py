@@ -22,12 +22,11 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from ....._common.arrays import Array, per_row
-from .....data import Matrix, distinct, is_sparse, positions, stack_rows
+from ....._common.arrays import Array
+from .....data import Matrix, is_sparse, stack_rows
 from .....learners import EUCLIDEAN, pair_distances
 from .....nonconformity import NearestNeighbours
-from .....ranking import Bags, Ranking, Ranks, lowered, p_value
-from .._engine import LabelEngine, UpdatableEngine
+from .._engine import UpdatableEngine
 from ._distortion import NO_ALLOWANCE, Allowance, Distortion
 from ._pair_search import PairSearch
 from ._pairs import Pairs
@@ -94,7 +93,7 @@ class NeighbourEngine(UpdatableEngine, Generic[State]):
         lists = chain(kept, self._lists(rows, allowance))
         shortlist = Shortlist.collected(lists, len(self.y), self.n_neighbors, allowance)
         self._has_too_many_ties = shortlist is None
-        self._shortlist = shortlist
+        self._shortlist = shortlist or self._shortlist
         return shortlist
 
     def extended(self, features: Matrix, y: Array) -> Self:
@@ -134,6 +133,14 @@ class NeighbourEngine(UpdatableEngine, Generic[State]):
         """Each new row's neighbours, and the old rows whose neighbours it may enter."""
         return self.search.find(features, self.n_neighbors, self.state.radius, allowance)
 
+    @cached_property
+    def next_distance(self) -> Array:
+        """For each old row, at most the distance to its (k + 1)-th nearest, by the shortlist."""
+        shortlist = self._shortlist
+        assert shortlist is not None
+        listed = self._listed_pairs(shortlist).kth_distance(self.n_neighbors + 1)
+        return np.minimum(listed, shortlist.allowance.widened(self.state.radius))
+
     def _block_codes(self) -> Array:
         """Neighbours are found within each block of the old rows. By default there is one."""
         return np.zeros(len(self.y), dtype=np.intp)
@@ -150,7 +157,7 @@ class NeighbourEngine(UpdatableEngine, Generic[State]):
     def _nearest(
         self, rows: Array, allowance: Allowance = NO_ALLOWANCE
     ) -> Iterator[tuple[Array, Pairs]]:
-        """Some of these old rows at a time, with their nearest others."""
+        """Some of these old rows at a time, with their k nearest others."""
         no_radius = np.zeros(len(self.y))
         # Each row finds itself too, so it looks for one more.
         found = self.search.find(self.features[rows], self.n_neighbors + 1, no_radius, allowance)
@@ -194,80 +201,14 @@ class NeighbourEngine(UpdatableEngine, Generic[State]):
         return allowance_limits(self.features, self.state.radius)
 
     def _measured_from(self, shortlist: Shortlist) -> State:
-        rows, others = shortlist.rows, shortlist.others
+        return self.describe(np.arange(len(self.y)), self._listed_pairs(shortlist))
+
+    def _listed_pairs(self, shortlist: Shortlist) -> Pairs:
         metric = self.estimator.distance
-        distance = pair_distances(metric, self.features, rows, self.features, others)
-        nearest = Pairs.of_nearest(len(self.y), rows, others, distance)
-        return self.describe(np.arange(len(self.y)), nearest)
+        distance = pair_distances(
+            metric, self.features, shortlist.rows, self.features, shortlist.others
+        )
+        return Pairs.of_nearest(len(self.y), shortlist.rows, shortlist.others, distance)
 
     def _entering(self, pairs: Pairs) -> Pairs:
         return pairs.where(pairs.distance <= self.state.radius[pairs.old])
-
-
-class LabelNeighbourEngine(NeighbourEngine[State], LabelEngine):
-    """A candidate is ranked among the old scores, and the count corrected for those it changes."""
-
-    @cached_property
-    def classes(self) -> Array:
-        return distinct(self.y)
-
-    @cached_property
-    def label_codes(self) -> Array:
-        return positions(self.classes, self.y)
-
-    def predict(self, features: Matrix) -> Array:
-        best = np.empty(features.shape[0], dtype=np.intp)
-        for part, pairs in self.pairs(features):
-            best[part] = self._candidate_scores(pairs.nearest()).argmin(axis=1)
-        return np.asarray(self.classes[best])
-
-    def p_values(self, features: Matrix, bags: Bags) -> Array:
-        old_scores = self._old_scores()
-        ranking = Ranking.build(old_scores, bags.training)
-        as_strange = np.empty((features.shape[0], len(self.classes)))
-        for part, pairs in self.pairs(features):
-            part_bags = bags.take(part)
-            thresholds = lowered(self._candidate_scores(pairs.nearest()))
-            ranks = Ranks(ranking, part_bags.new)
-            corrections = self._corrections(
-                self._entering(pairs), old_scores, thresholds, part_bags
-            )
-            as_strange[part] = ranks.tail(ranks.count(thresholds)) + corrections
-        return p_value(as_strange, bags.sizes)
-
-    def _corrections(
-        self, entering: Pairs, old_scores: Array, thresholds: Array, bags: Bags
-    ) -> Array:
-        """New rows × labels: how many more old rows reach the threshold with the candidate in."""
-        before = old_scores[entering.old]
-        if_same, if_other = self._changed_scores(entering)
-        old_labels = self.label_codes[entering.old]
-        corrections = np.empty(thresholds.shape)
-        for label in range(len(self.classes)):
-            threshold = thresholds[:, label][entering.query]
-            counts_after = np.where(old_labels == label, if_same, if_other) >= threshold
-            counts_before = before >= threshold
-            crossed = np.flatnonzero(counts_after != counts_before)
-            if bags.is_stratified:
-                new_strata = np.broadcast_to(bags.new, thresholds.shape)[:, label]
-                old_strata = per_row(bags.training.codes, entering.old[crossed])
-                crossed = crossed[new_strata[entering.query[crossed]] == old_strata]
-            steps = np.where(counts_after[crossed], 1.0, -1.0)
-            corrections[:, label] = np.bincount(entering.query[crossed], steps, entering.n_queries)
-        return corrections
-
-    def _query_and_label(self, pairs: Pairs) -> Array:
-        """Each pair's cell in a flattened table of queries × the old rows' labels."""
-        return np.asarray(pairs.query * len(self.classes) + self.label_codes[pairs.old])
-
-    @abstractmethod
-    def _old_scores(self) -> Array:
-        """Each old row's score without any candidate."""
-
-    @abstractmethod
-    def _candidate_scores(self, nearest: Pairs) -> Array:
-        """New rows × labels."""
-
-    @abstractmethod
-    def _changed_scores(self, entering: Pairs) -> tuple[Array, Array]:
-        """For each pair, the old row's score if the candidate has the same label, and if not."""

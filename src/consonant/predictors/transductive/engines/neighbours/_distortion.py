@@ -9,6 +9,7 @@ import numpy as np
 
 from ....._common.arrays import Array, Numbers
 from ....._common.rounding import SUM_ERROR
+from ..preprocessing import Moves
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,26 @@ class Distortion:
     most: Array
     shift: Array
 
+    def take(self, rows: Array) -> Self:
+        return type(self)(self.least[rows], self.most[rows], self.shift[rows])
+
+    @classmethod
+    def of(cls, moves: Moves, feature_error: float) -> Self:
+        """For each new row. Two rows' gaps move by the same refill, so it counts only once."""
+        most = moves.stretch.max(axis=1)
+        refill = np.linalg.norm(moves.refill, axis=1)
+        return cls(moves.stretch.min(axis=1), most, most * (refill + feature_error))
+
     @classmethod
     def between(cls, before: Array, after: Array) -> Self:
         """For the same rows in two tables: each column's best stretch, and what that leaves."""
         size = np.linalg.norm(np.abs(after).max(axis=0))
+        is_constant = (before == before[0]).all(axis=0)
         before = before - before.mean(axis=0)
         after = after - after.mean(axis=0)
         squares = np.einsum("ij,ij->j", before, before)
         products = np.einsum("ij,ij->j", before, after)
-        stretch = np.divide(products, squares, out=np.ones(len(squares)), where=squares > 0)
+        stretch = np.divide(products, squares, out=np.ones(len(squares)), where=~is_constant)
         farthest = np.linalg.norm(after - before * stretch, axis=1).max()
         factors = np.abs(stretch)
         return cls(factors.min(), factors.max(), 2 * farthest + SUM_ERROR * size)

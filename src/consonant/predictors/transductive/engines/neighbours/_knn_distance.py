@@ -13,19 +13,21 @@ last place, and each place that is still vacant takes the farthest distance, whi
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ....._common.arrays import Array
 from .....learners import distance_ratio, nearest_of_others, summed
-from ._base import LabelNeighbourEngine, NeighbourState
+from ._base import NeighbourState
+from ._labels import ChangedScores, LabelNeighbourEngine
 from ._pairs import Pairs, smallest_by_group
 from ._records import Records
 
 
 @dataclass(frozen=True)
-class _DistanceSum(Records):
+class DistanceSum(Records):
     """A sum of k distances for each row. Its *head* is the first k − 1 places."""
 
     total: Array
@@ -56,8 +58,8 @@ class _DistanceSum(Records):
 
 @dataclass(frozen=True)
 class KNNDistanceState(NeighbourState):
-    same_label: _DistanceSum
-    other_labels: _DistanceSum
+    same_label: DistanceSum
+    other_labels: DistanceSum
 
 
 class KNNDistanceEngine(LabelNeighbourEngine[KNNDistanceState]):
@@ -68,12 +70,13 @@ class KNNDistanceEngine(LabelNeighbourEngine[KNNDistanceState]):
         is_other = self.label_codes[rows][nearest.query] != self.label_codes[nearest.old]
         sides = 2 * nearest.query + is_other
         table = smallest_by_group(nearest.distance, sides, 2 * len(rows), self.n_neighbors)
-        same_label = _DistanceSum.of(table[0::2])
-        other_labels = _DistanceSum.of(table[1::2])
+        same_label = DistanceSum.of(table[0::2])
+        other_labels = DistanceSum.of(table[1::2])
         return KNNDistanceState(
             np.maximum(same_label.last, other_labels.last), same_label, other_labels
         )
 
+    @cached_property
     def _old_scores(self) -> Array:
         return distance_ratio(self.state.same_label.total, self.state.other_labels.total)
 
@@ -85,12 +88,12 @@ class KNNDistanceEngine(LabelNeighbourEngine[KNNDistanceState]):
         state = self.state
         return np.where(is_same, state.same_label.last[rows], state.other_labels.last[rows])
 
-    def _changed_scores(self, entering: Pairs) -> tuple[Array, Array]:
+    def _changed_scores(self, entering: Pairs) -> ChangedScores:
         same_label = self.state.same_label.take(entering.old)
         other_labels = self.state.other_labels.take(entering.old)
         if_same = distance_ratio(same_label.total_with(entering.distance), other_labels.total)
         if_other = distance_ratio(same_label.total, other_labels.total_with(entering.distance))
-        return if_same, if_other
+        return ChangedScores(entering.query, entering.old, if_same, if_other)
 
     def candidate_totals(self, nearest: Pairs) -> tuple[Array, Array]:
         """Queries × labels: the sums to the nearest of each label, and of all the others."""

@@ -5,13 +5,15 @@ The score is a mean over the neighbours, of 1 for each with another label and 0 
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from ....._common.arrays import Array
 from .....learners import rounded_share
 from .....nonconformity import KNNFraction
-from ._base import LabelNeighbourEngine
-from ._means import NeighbourMeans, neighbour_weights
+from ._labels import ChangedScores, LabelNeighbourEngine
+from ._means import ChangedMeans, NeighbourMeans, neighbour_weights
 from ._pairs import Pairs
 
 
@@ -23,6 +25,7 @@ class KNNFractionEngine(LabelNeighbourEngine[NeighbourMeans]):
         values = disagrees.astype(float)
         return NeighbourMeans.of(nearest, values, self.n_neighbors, self.estimator.weighted)
 
+    @cached_property
     def _old_scores(self) -> Array:
         return rounded_share(self.state.mean)
 
@@ -32,9 +35,13 @@ class KNNFractionEngine(LabelNeighbourEngine[NeighbourMeans]):
         votes = np.bincount(self._query_and_label(nearest), weights, n_cells)
         return rounded_share(1 - votes.reshape(nearest.n_queries, len(self.classes)))
 
-    def _changed_scores(self, entering: Pairs) -> tuple[Array, Array]:
-        means = self.state.take(entering.old)
-        base, slope = means.with_candidate(
-            entering.distance, self.n_neighbors, self.estimator.weighted
+    def _changed_scores(self, entering: Pairs) -> ChangedScores:
+        weighted = self.estimator.weighted
+        return self.scores_of(
+            ChangedMeans.by_entering(entering, self.state, self.n_neighbors, weighted)
         )
-        return rounded_share(base), rounded_share(base + slope)
+
+    @staticmethod
+    def scores_of(means: ChangedMeans) -> ChangedScores:
+        if_same = rounded_share(means.base)
+        return ChangedScores(means.new, means.old, if_same, rounded_share(means.base + means.slope))

@@ -18,11 +18,11 @@ import numpy as np
 from ....._common.arrays import CHUNK_CELLS, Array
 from ....._common.rounding import rounding_noise
 from .....data import Matrix
-from .....ranking import Bags, Counted, Recomputed, Transducer
+from .....ranking import Bags, Counted, Joined, Recomputed, Transducer
 from .._affine import affine_contour
 from .._engine import NumberEngine
 from ._base import NeighbourEngine
-from ._means import NeighbourMeans, neighbour_weights
+from ._means import ChangedMeans, NeighbourMeans, neighbour_weights
 from ._pairs import Pairs
 
 
@@ -45,17 +45,23 @@ class KNNRegressionEngine(NeighbourEngine[NeighbourMeans], NumberEngine):
         weights = neighbour_weights(nearest, self.n_neighbors, weighted=False)
         return nearest.sum_by_query(weights * self.y[nearest.old])
 
-    def _contours(self, features: Matrix, bags: Bags, rows: Array) -> Counted:
-        offsets = np.tile(self.y - self.state.mean, (len(rows), 1))
+    def contours(self, nearest: Pairs, changed: ChangedMeans, bags: Bags) -> Counted:
+        """From the new rows' own neighbours, and the old rows' means that they change."""
+        centres = self._mean_outcomes(nearest)
+        offsets = np.tile(self.y - self.state.mean, (len(centres), 1))
         slopes = np.zeros(offsets.shape)
-        centres = np.empty(len(rows))
+        cells = (changed.new, changed.old)
+        offsets[cells] = self.y[changed.old] - changed.base - changed.slope * centres[changed.new]
+        slopes[cells] = changed.slope
+        return affine_contour(offsets, slopes, centres, bags, noise=rounding_noise(self.y))
+
+    def _contours(self, features: Matrix, bags: Bags, rows: Array) -> Transducer:
+        parts = []
         for part, pairs in self.pairs(features[rows]):
-            centres[part] = self._mean_outcomes(pairs.nearest())
             entering = self._entering(pairs)
-            means = self.state.take(entering.old)
-            base, slope = means.with_candidate(entering.distance, self.n_neighbors, weighted=False)
-            new = part.start + entering.query
-            offsets[new, entering.old] = self.y[entering.old] - base - slope * centres[new]
-            slopes[new, entering.old] = slope
-        noise = rounding_noise(self.y)
-        return affine_contour(offsets, slopes, centres, bags.take(rows), noise=noise)
+            changed = ChangedMeans.by_entering(
+                entering, self.state, self.n_neighbors, weighted=False
+            )
+            contours = self.contours(pairs.nearest(), changed, bags.take(rows[part]))
+            parts.append((np.arange(part.start, part.stop), contours))
+        return Joined.of(parts)

@@ -75,6 +75,21 @@ class NeighbourMeans(NeighbourState):
         return old_sum / total_weight, candidate_weight / total_weight
 
 
+@dataclass(frozen=True)
+class ChangedMeans:
+    """For pairs of a new and an old row: a candidate's value v makes the mean base + slope v."""
+
+    new: Array
+    old: Array
+    base: Array
+    slope: Array
+
+    @classmethod
+    def by_entering(cls, entering: Pairs, means: NeighbourMeans, k: int, weighted: bool) -> Self:
+        base, slope = means.take(entering.old).with_candidate(entering.distance, k, weighted)
+        return cls(entering.query, entering.old, base, slope)
+
+
 def neighbour_weights(nearest: Pairs, k: int, weighted: bool) -> Array:
     """The weight of each pair. A query's weights add up to 1."""
     radius = nearest.kth_distance(k)[nearest.query]

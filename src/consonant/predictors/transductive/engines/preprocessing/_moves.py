@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -41,6 +42,11 @@ class Layout:
     filled: Array
     gaps: Array
     is_recentred: bool
+
+    @cached_property
+    def has_gap(self) -> Array:
+        """For each old row."""
+        return np.asarray(self.gaps.any(axis=1))
 
 
 @dataclass(frozen=True)
