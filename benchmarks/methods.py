@@ -28,7 +28,17 @@ FOR_LABELS = {
     "inductive, forest": {"method": "inductive", "learner": "forest"},
     "inductive, logistic": {"method": "inductive", "learner": "linear"},
     "cross, logistic": {"method": "cross", "learner": "linear"},
+    "transductive, logistic": {"method": "transductive", "learner": "linear"},
     "transductive, KNNDistance": {"method": "transductive"},
+}
+MORE_LABELS = {
+    "Default": ("ISLR", "default", []),
+    "OJ": ("ISLR", "Purchase", []),
+    "Carseats": ("ISLR", "ShelveLoc", []),
+    "HMDA": ("AER", "deny", []),
+    "olive": ("dslabs", "area", ["region"]),
+    "parabolic": ("modeldata", "class", []),
+    "cells": ("modeldata", "class", ["case"]),
 }
 
 
@@ -68,6 +78,9 @@ def compare(loaded, labels):
         logs = np.log(means[measure].unstack())
         base = logs["transductive, KNNDistance" if labels else "transductive, ridge"]
         print(measure, np.exp(logs.sub(base, axis=0).groupby("rows").mean()).T.round(2), sep="\n")
+        if labels:
+            worst = np.exp(logs.sub(base, axis=0).groupby("rows").max())
+            print("on the worst table", worst.T.round(2), sep="\n")
     print(
         "coverage",
         means["coverage"].groupby(["method", "rows"]).mean().unstack().round(2),
@@ -82,6 +95,8 @@ if __name__ == "__main__":
         if name != "ames"
     }
     compare({name: tables.load(name, source) for name, source in sources.items()}, labels=False)
-    loaded = {name: tables.load(name, source) for name, source in tables.LABELS.items()}
+    loaded = {
+        name: tables.load(name, source) for name, source in (tables.LABELS | MORE_LABELS).items()
+    }
     bundled = {load.__name__: load(return_X_y=True) for load in (load_breast_cancer, load_digits)}
     compare(loaded | bundled, labels=True)

@@ -9,6 +9,7 @@ FILES = [
     "cross",
     "scores",
     "transductive",
+    "pipelines",
     "credal",
     "decisions",
     "distributions",

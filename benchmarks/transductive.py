@@ -87,9 +87,9 @@ measure(
     online_cp.ConformalRidgeRegressor(a=1),
     linear_table,
     10_000,
-    2000,
+    6000,
     0.03,
-    50,
+    NEW,
 )
 measure(
     "ridge, 10,000 diamonds",
@@ -99,7 +99,7 @@ measure(
     10_000,
     1000,
     0.2,
-    50,
+    NEW,
 )
 measure(
     "KNNDistance(k=5), 5,000 x 20",

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.linear_model import ElasticNet, Lasso
+from sklearn.linear_model import ElasticNet, Lasso, Ridge
 
 import consonant as cn
 from consonant.predictors.transductive.engines.neighbours._screens import EuclideanScreen
@@ -37,3 +37,16 @@ def test_a_lasso_path_that_stops_early_gives_the_region_of_the_whole_path(learne
     X[-2:] *= 4
     model = cn.TransductiveRegressor(learner, method="exact").fit(X[:120], y[:120])
     assert_consistent(model.predict_contour(X[120:], None))
+
+
+def test_rows_picked_by_a_quick_product_give_the_regions_of_the_full_sweep():
+    X, y = regression(3600, features=8)
+    X[:300], y[:300] = X[300:600], y[300:600]
+    model = cn.TransductiveRegressor(Ridge()).fit(X[:2000], y[:2000])
+    contour = model.predict_contour(X[2000:], None)
+    for alpha in (0.0006, 0.1, 0.5):
+        # A level for each row leaves nothing to prune by.
+        swept = contour.transducer.cut(np.append(np.full(1599, alpha), 0.3))
+        region = contour.region(alpha)
+        np.testing.assert_array_equal(region.low[:-1], swept.low[:-1, 0])
+        np.testing.assert_array_equal(region.high[:-1], swept.high[:-1, 0])

@@ -150,7 +150,7 @@ class Transductive(Predictor):
         by: VectorLike | None = None,
         classes: VectorLike | None = None,
     ) -> Self:
-        """Add observed rows without starting again, for the ridge and neighbour engines.
+        """Add observed rows without starting again, for ridge, logistic and neighbour engines.
 
         The answers equal those of one `fit` on all the rows.
 
@@ -204,7 +204,7 @@ class Transductive(Predictor):
 
     @property
     def engine_(self) -> str | None:
-        """The exact engine, if there is one: "ridge", "kernel ridge", "lasso" or "neighbours"."""
+        """One of "ridge", "kernel ridge", "lasso", "logistic" and "neighbours"; or None."""
         route = self._rows.route()
         return route.engine.name if isinstance(route, Exact) else None
 

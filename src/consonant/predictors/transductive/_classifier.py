@@ -49,7 +49,8 @@ class TransductiveClassifier(Classifier, Transductive):
     ----------
     nonconformity : estimator or score
         A classifier with ``predict_proba``, which gets the score `InverseProbability`; or any
-        score for labels. `KNNDistance` and `KNNFraction` have exact engines, which need no refit.
+        score for labels. ``LogisticRegression``, `KNNDistance` and `KNNFraction` have exact
+        engines, which need no refit, even behind the usual scalers, imputers and encoders.
     method : {"auto", "exact", "refit"}, default="auto"
         "auto" takes an exact engine where it gives the same answer as refitting. "exact" says
         why, if none applies.

@@ -24,8 +24,9 @@ class TransductiveRegressor(Regressor, Transductive):
     """Regions for numbers by full conformal prediction, which holds no row out.
 
     `AbsError` with ``LinearRegression``, ``Ridge``, ``KernelRidge``, ``Lasso`` or ``ElasticNet``,
-    and the plain `AbsErrorKNN`, have exact engines. Any other score is refitted on a grid, and its
-    results say that they are `approximate`.
+    and the plain `AbsErrorKNN`, have exact engines, which stay quick behind the usual scalers,
+    imputers and encoders. Any other score is refitted on a grid, and its results say
+    that they are `approximate`.
 
     Parameters
     ----------

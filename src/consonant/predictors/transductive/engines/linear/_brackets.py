@@ -41,6 +41,11 @@ from ._ridge_rows import Batch, Leeway, OldRows
 _BOUND_MARGIN = 1 + 1e-9
 _LEAST_LEVERAGE = 1e-300  # in place of 0, whose binary exponent is that of 0.5
 _NO_STRATUM = -1
+_MOST_REMEMBERED = 32
+# With slopes under this no row is steep, and rounding moves 1 ∓ c by far less than the next share.
+_GENTLE_SLOPE = 0.5
+_PRODUCT_ERROR = 1e-11
+_FEWEST_PAIRS_TO_PICK = 5000  # with fewer, picking costs more than it saves
 # Writing contours out holds several arrays of new × old rows, which should stay in cache together.
 _SWEPT_CELLS = CHUNK_CELLS // 4
 
@@ -92,14 +97,46 @@ class Bracketed(Recomputed):
 
         The brackets then only narrow, so each group starts from what the last left undecided.
         """
+        batch = self.batch
         found = np.empty((2, len(new_rows)))
-        _, exponents = np.frexp(self.batch.squared_lengths[new_rows] + _LEAST_LEVERAGE)
+        _, exponents = np.frexp(batch.squared_lengths[new_rows] + _LEAST_LEVERAGE)
+        if batch.keeps_fit and not batch.bags.is_stratified:
+            old_rows, k = _undecided_among_all(batch.old, k, int(exponents.max()))
         for negated, group in positions_by_code(-exponents):
-            leeway = self.batch.leeway(new_rows[exponents <= -negated], old_rows)
-            old_rows, k = _undecided(self.batch.old, old_rows, k, leeway)
+            leeway = batch.leeway(new_rows[exponents <= -negated], old_rows)
+            old_rows, k = _undecided(batch.old, old_rows, k, leeway)
+            is_gentle = leeway.cross_leverage.max() < _GENTLE_SLOPE
+            can_pick = is_gentle and batch.keeps_fit and batch.old.slack is None
             for part in chunks(len(group), len(old_rows)):
                 positions = group[part]
-                found[:, positions] = self._kth_reaches(new_rows[positions], old_rows, k)
+                is_many = len(positions) * len(old_rows) > _FEWEST_PAIRS_TO_PICK
+                find = self._picked_reaches if can_pick and is_many else self._kth_reaches
+                found[:, positions] = find(new_rows[positions], old_rows, k)
+        return found
+
+    def _picked_reaches(self, new_rows: Array, old_rows: Array, k: int) -> Array:
+        """In sample, one quick product orders the reciprocals (1 ∓ c_i) / e_i of the reaches.
+
+        Its rounding follows the batch. So it only picks the k-th row, whose reach is then found as
+        any other is. Where two rows are too close for it to tell, all the reaches are.
+        """
+        old = self.batch.old
+        coordinates = self.batch.projection.coordinates[new_rows]
+        leverage = self.batch.projection.leverage[new_rows]
+        reciprocals = 1 / old.residuals[old_rows]
+        products = coordinates @ (old.coordinates[old_rows].T * reciprocals)
+        found = np.empty((2, len(new_rows)))
+        is_close = np.zeros(len(new_rows), dtype=bool)
+        for side, values in enumerate([reciprocals - products, reciprocals + products]):
+            ordered = np.sort(values, axis=1)
+            kth = ordered[:, k - 1]
+            for beside in {max(k - 2, 0), min(k, len(old_rows) - 1)} - {k - 1}:
+                is_close |= np.abs(ordered[:, beside] - kth) <= _PRODUCT_ERROR * kth
+            picked = old_rows[np.argmax(values == kth[:, None], axis=1)]
+            slope = np.einsum("jp,jp->j", coordinates, old.coordinates.take(picked, axis=0))
+            found[side] = reaches(old.residuals[picked] * (1 + leverage), slope)[side]
+        if is_close.any():
+            found[:, is_close] = self._kth_reaches(new_rows[is_close], old_rows, k)
         return found
 
     def _kth_reaches(self, new_rows: Array, old_rows: Array, k: int) -> Array:
@@ -112,6 +149,17 @@ class Bracketed(Recomputed):
         if is_steep(steepest):  # seldom, and this test is the cheaper
             found[:, is_steep(slope).any(axis=1)] = np.nan
         return found
+
+
+def _undecided_among_all(old: OldRows, k: int, exponent: int) -> tuple[Array, int]:
+    """For any new row whose leverage is under 2 to this power. Later calls need not look again."""
+    found = old.undecided.get((k, exponent))
+    if found is None:
+        leeway = Leeway(old.root_leverage * np.sqrt(2.0) ** exponent)
+        found = _undecided(old, np.arange(len(old.residuals)), k, leeway)
+        if len(old.undecided) < _MOST_REMEMBERED:
+            old.undecided[k, exponent] = found
+    return found
 
 
 def _undecided(old: OldRows, rows: Array, k: int, leeway: Leeway) -> tuple[Array, int]:

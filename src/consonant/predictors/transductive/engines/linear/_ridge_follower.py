@@ -37,7 +37,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from ....._common.arrays import Array
 from ....._common.rounding import EPSILON
@@ -47,11 +46,12 @@ from .._engine import NoEngineError
 from .._follower import NumberFollower
 from ..preprocessing import Columnwise, Moves
 from ._brackets import bracketed
-from ._least_squares import ERROR_PER_CONDITION, LeastSquares, Projection, triangular_factor
+from ._least_squares import Projection
 from ._limits import LARGEST_ERROR
-from ._moved_gram import GramChange, WhitenedGram
+from ._moved_gram import GramChange
 from ._ridge import RidgeEngine
 from ._ridge_rows import Batch, Leeway, OldRows, Rounding, dot_products
+from ._two_stages import TwoStages
 
 _LARGEST_CHANGE = 0.5  # of the Gram matrix, in norm
 _ERROR_GROWTH = (1 + _LARGEST_CHANGE) / (1 - _LARGEST_CHANGE)  # its worst condition number
@@ -60,54 +60,29 @@ _ERROR_GROWTH = (1 + _LARGEST_CHANGE) / (1 - _LARGEST_CHANGE)  # its worst condi
 class RidgeFollower(NumberFollower[RidgeEngine]):
     def __init__(self, engine: RidgeEngine, columnwise: Columnwise) -> None:
         super().__init__(engine, columnwise)
-        model = engine.model
-        if model.solution.has_fragile_rank:
+        if engine.model.solution.has_fragile_rank:
             raise NoEngineError("what least squares drops depends on the columns' scales")
-        self.penalty = model.penalty
-        scaled = self.layout.scaled if self.penalty > 0 else self.layout.scaled[:0]
-        self.moving = np.union1d(scaled, self.layout.filled)
-        self.origin = model.origin[self.moving]
-        self.root_gap_counts = np.sqrt(self.layout.gaps.sum(axis=0))
-
-        staying = self._staying(engine.features)
-        self.first = LeastSquares.fit(staying, engine.y, self.penalty, model.fit_intercept)
-        first = self.first.project(staying)
-        table = np.hstack(
-            [engine.features[:, self.moving] - self.origin, self.layout.gaps / self.root_gap_counts]
-        )
-        self.loadings = first.coordinates.T @ table
-        left = table - first.coordinates @ self.loadings
-        self.gram = self._whitened_gram(left)
-
-        n_moving = len(self.moving)
-        second = np.hstack([left[:, :n_moving] @ self.gram.whitener, left[:, n_moving:]])
-        products = (engine.y - self.first.outcome_mean) @ second
-        self.weights = products[:n_moving]
-        self.gap_products = products[n_moving:]
-
-        # What is left of a column is known to a share of the whole column, which W magnifies.
-        sizes = np.linalg.norm(table[:, :n_moving], axis=0) + np.sqrt(self.penalty)
-        condition = max(float(np.linalg.norm(sizes * self.gram.row_lengths)), 1.0)
-        error = _ERROR_GROWTH * condition * (self.first.solution.error + ERROR_PER_CONDITION)
+        self.fit = TwoStages(engine, self.layout)
+        self.penalty = self.fit.penalty
+        error = _ERROR_GROWTH * self.fit.error
         if not error <= LARGEST_ERROR:
             raise NoEngineError("the columns that move are too nearly collinear")
-        self.rounding = Rounding.of(error, engine.y, model.fit_intercept)
+        self.rounding = Rounding.of(error, engine.y, engine.model.fit_intercept)
 
-        coordinates = second[:, :n_moving]
-        residuals = engine.y - first.prediction - coordinates @ self.weights
-        leverage = first.leverage + np.einsum("ij,ij->i", coordinates, coordinates)
-        slack = np.maximum(1 - leverage, 0)
-        self.least_slack = float(slack.min())
-        self.second_lengths = np.linalg.norm(second, axis=1)
-        # No row's slack falls by a greater share than this times the `leverage_change`.
-        self.fragility = float(np.max(self.second_lengths**2 / np.maximum(slack, EPSILON)))
-        self.diameter = 2 * float(np.sqrt(squared_lengths(engine.features).max()))
+        old = self.fit.old
+        second_leverage = squared_lengths(old.coordinates)
+        slack = np.maximum(1 - old.first.leverage - second_leverage, 0)
         self.old = OldRows.of(
-            residuals,
-            np.hstack([first.coordinates, second]),
+            self.fit.residuals,
+            np.hstack([old.first.coordinates, old.coordinates, old.gaps]),
             slack if engine.leave_one_out else None,
             self.rounding,
         )
+        self.second_lengths = np.sqrt(second_leverage + squared_lengths(old.gaps))
+        self.least_slack = float(slack.min())
+        # No row's slack falls by a greater share than this times the `leverage_change`.
+        self.fragility = float(np.max(self.second_lengths**2 / np.maximum(slack, EPSILON)))
+        self.diameter = 2 * float(np.sqrt(squared_lengths(engine.features).max()))
 
     def transducer(self, moves: Moves, bags: Bags) -> tuple[Array, Transducer]:
         change = self._change(moves)
@@ -119,34 +94,10 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
         accurate = np.flatnonzero(batch.is_updatable)
         return rows[accurate], bracketed(batch, accurate, batch.contours)
 
-    def _staying(self, features: Array) -> Array:
-        """A column of zeros stands in, where every column moves."""
-        staying = np.delete(features, self.moving, axis=1)
-        return staying if staying.shape[1] else np.zeros((len(features), 1))
-
-    def _whitened_gram(self, left: Array) -> WhitenedGram:
-        """Ridge is least squares with rows of penalties added, and those have residuals too."""
-        n_moving = len(self.moving)
-        root_penalty = np.sqrt(self.penalty)
-        first_penalties = root_penalty * self.first.solution.whitener @ self.loadings[1:]
-        own_penalties = root_penalty * np.eye(n_moving, left.shape[1])
-        padding = np.zeros((left.shape[1], left.shape[1]))  # so that the factor is square
-        factor = triangular_factor(np.vstack([left, first_penalties, own_penalties, padding]))
-        of_moving = factor[:n_moving, :n_moving]
-        if not np.diag(of_moving).all():
-            raise NoEngineError("a column with gaps is a sum of others")
-        of_gaps = factor[:, n_moving:]
-        return WhitenedGram(
-            whitener=solve_triangular(of_moving, np.eye(n_moving)),
-            filled=np.searchsorted(self.moving, self.layout.filled),
-            gap_products=of_gaps[:n_moving].T,
-            gap_gram=of_gaps.T @ of_gaps,
-        )
-
     def _change(self, moves: Moves) -> GramChange:
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            penalties = self.penalty * (1 / moves.stretch[:, self.moving] ** 2 - 1)
-        return self.gram.changed_by(penalties, moves.refill * self.root_gap_counts)
+            penalties = self.penalty * (1 / moves.stretch[:, self.fit.moving] ** 2 - 1)
+        return self.fit.gram.changed_by(penalties, moves.refill * self.fit.root_gap_counts)
 
     def _keep_rank(self, moves: Moves, change: GramChange) -> Array | bool:
         """Whether least squares keeps the same directions, in the moved table with the new row."""
@@ -174,16 +125,14 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
         )
 
     def _batch(self, moves: Moves, change: GramChange, bags: Bags) -> MovedBatch:
-        n_moving = len(self.moving)
-        first = self.first.project(self._staying(moves.features))
-        explained = first.coordinates @ self.loadings
-        left = moves.features[:, self.moving] - self.origin - explained[:, :n_moving]
-        own = left @ self.gram.whitener - change.from_gaps(explained[:, n_moving:])
+        staged = self.fit.project(moves.features)
+        first = staged.first
+        own = staged.coordinates + change.from_gaps(staged.gaps)
         solved = change.solve(own)
 
         # The weights were w, and solve (I + E) w' = w + Vᵀ t, where t holds γ's products with y.
-        weights = np.broadcast_to(self.weights, own.shape)
-        step = change.solve(change.from_gaps(self.gap_products) - change.times(weights))
+        weights = np.broadcast_to(self.fit.weights, own.shape)
+        step = change.solve(change.from_gaps(self.fit.gap_products) - change.times(weights))
         new_weights = weights + step
 
         leverage = first.leverage + np.einsum("ij,ij->i", own, solved)
@@ -212,6 +161,8 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
 @dataclass(frozen=True, kw_only=True)
 class MovedBatch(Batch):
     """Each new row comes with its own fit on the old rows, whose coordinates end in (ρ, γ)."""
+
+    keeps_fit = False
 
     change: GramChange
     weight_changes: Array  # new rows × (q + g)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -72,6 +72,8 @@ class OldRows:
     coordinates: Array
     root_leverage: Array  # the length of the coordinates
     slack: Array | None  # None for scores in sample
+    # What `_brackets` has found so far, which holds for every batch.
+    undecided: dict[tuple[int, int], tuple[Array, int]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -100,6 +102,8 @@ class Leeway:
 @dataclass(frozen=True, kw_only=True)
 class Batch:
     """The new rows of one call, beside the old ones."""
+
+    keeps_fit: ClassVar[bool] = True  # whether the fit on the old rows is the same for them all
 
     old: OldRows
     projection: Projection

@@ -56,8 +56,11 @@ class Columnwise:
         is_large = n_features > _MOST_SPARSE_COLUMNS or n_samples * n_features > _MOST_SPARSE_CELLS
         if is_sparse(features) and is_large:
             raise NoEngineError("the sparse features are too many to write out")
-        plan = plan_of(fitted, X)
-        raw, _ = plan.reader.read(X)
+        try:
+            plan = plan_of(fitted, X)
+            raw, _ = plan.reader.read(X)
+        except (TypeError, ValueError) as error:  # as where a later step takes text
+            raise NoEngineError(f"the columns are not numbers or categories ({error})") from None
         if raw.shape != features.shape or np.isnan(raw).all(axis=0).any():
             raise NoEngineError("a column is empty")
         expected = features.toarray() if is_sparse(features) else features
