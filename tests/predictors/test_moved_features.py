@@ -162,6 +162,25 @@ def test_knn_distance_where_rows_repeat_and_a_mean_equals_a_value(k, dtype):
         )
 
 
+@pytest.mark.parametrize("scaler", [MinMaxScaler(), StandardScaler(with_std=False)], ids=repr)
+def test_the_scalers_own_rounding_decides_between_rows_that_are_equally_near(scaler):
+    rng = np.random.default_rng(SEED)
+    X, y = 0.3 + 0.7 * rng.integers(12, size=(70, 2)), rng.normal(size=60)
+    assert_equals_refit(nc.KNNFraction(k=3, transformer=scaler), X[:60], y > 0, X[60:])
+    exact, refit = (
+        cn.TransductiveRegressor(nc.AbsErrorKNN(k=3, transformer=scaler), method=m).fit(X[:60], y)
+        for m in ("exact", "refit")
+    )
+    np.testing.assert_allclose(exact.predict(X), refit.predict(X))
+
+
+def test_neighbours_behind_sparse_features():
+    X, y, new = awkward_table(80, SEED)
+    transformer = clone(PREPROCESSING["mean, then scaler"]).set_params(sparse_threshold=1)
+    for kind in (nc.KNNDistance, nc.KNNFraction):
+        assert_equals_refit(kind(k=2, transformer=transformer), X, labels_of(y, 2), new)
+
+
 @pytest.mark.parametrize("kind", [nc.KNNDistance, nc.KNNFraction, nc.AbsErrorKNN])
 def test_neighbours_need_no_engine_for_a_usual_row(kind, monkeypatch):
     is_for_labels = kind is not nc.AbsErrorKNN

@@ -12,7 +12,7 @@ import consonant as cn
 from consonant._common.versions import release_of
 from consonant.storage._types import FORMAT_VERSION
 from tests.helpers import few_rows
-from tests.storage import kept_scores
+from tests.storage import kept_pipelines, kept_scores
 from tests.storage.kept_predictors import ARRAY, GAPPY, KEPT, NEW, TRUSTED, cases
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
@@ -127,3 +127,15 @@ def test_a_transductive_file_whose_rows_were_a_vector_takes_a_vector(tmp_path):
     path, expected = kept_predictor(1, "rows-vector", tmp_path)
     found = cn.load(path).predict_frame(ARRAY[NEW, 0], 0.3)
     assert found.to_numpy().ravel().tolist() == pytest.approx(expected["loaded"])
+
+
+@few_rows
+@pytest.mark.parametrize("name", kept_pipelines.cases())
+def test_a_pipeline_that_was_refitted_gives_the_same_answers_by_an_engine(name, tmp_path):
+    with zipfile.ZipFile(KEPT / "version-5-pipelines.zip") as kept:
+        model = cn.load(kept.extract(f"{name}.model", tmp_path))
+        expected = json.loads(kept.read("answers.json"))[name]
+    assert model.method_ == "exact"
+    observed = kept_pipelines.cases()[name].observed(model)
+    for step, values in expected.items():
+        assert observed[step] == pytest.approx(values)

@@ -211,7 +211,7 @@ class Transductive(Predictor):
     @property
     def trained_scores_(self) -> list[Score]:
         route = self._rows.route()
-        return [route.trained.score] if isinstance(route, Refit) else []
+        return [route.trained.score] if isinstance(route, Refit) else route.trained_scores
 
     def __getstate__(self) -> dict[str, object]:
         """The rows without the engine, which is set up again when it is next needed."""

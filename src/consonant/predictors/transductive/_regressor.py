@@ -25,8 +25,8 @@ class TransductiveRegressor(Regressor, Transductive):
 
     `AbsError` with ``LinearRegression``, ``Ridge``, ``KernelRidge``, ``Lasso`` or ``ElasticNet``,
     and the plain `AbsErrorKNN`, have exact engines, which stay quick behind the usual scalers,
-    imputers and encoders. Any other score is refitted on a grid, and its results say
-    that they are `approximate`.
+    imputers and encoders. Any other score is refitted on a grid, and its results say that they
+    are `approximate`.
 
     Parameters
     ----------

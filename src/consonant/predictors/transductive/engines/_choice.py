@@ -103,7 +103,7 @@ def exact_route(refit: Refit, insisted: bool) -> Exact:
         raise NoEngineError("the preprocessing would be fitted on all n + 1 rows")
     set_up = partial(match.engine, match.estimator, y=refit.y, leave_one_out=refit.leave_one_out)
     follower_class = _FOLLOWERS.get(match.engine)
-    route = Exact.of(match.estimator, set_up, follower_class, preprocessing, features, refit)
+    route = Exact.of(match.estimator, set_up, follower_class, refit, preprocessing, features)
     if isinstance(route.engine, LogisticEngine) and not insisted:
         require_optimum(match.estimator, features, refit.y, route.engine.optimum.probabilities)
     return route

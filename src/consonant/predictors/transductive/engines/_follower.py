@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from sklearn.base import BaseEstimator
 
@@ -23,7 +23,7 @@ class Follower(ABC, Generic[Followed]):
     Parameters
     ----------
     engine : Engine
-        Set up on ``columnwise.features``.
+        Set up on the old rows' features.
     columnwise : Columnwise
         The preprocessing, as fitted on the old rows.
 
@@ -32,6 +32,9 @@ class Follower(ABC, Generic[Followed]):
     NoEngineError
         If it could answer for no row.
     """
+
+    # Whether the engine needs the transformer's own features, and not its stand-in's.
+    needs_last_digit: ClassVar[bool] = False
 
     def __init__(self, engine: Followed, columnwise: Columnwise) -> None:
         self.engine = engine

@@ -15,11 +15,13 @@ from ...._common.arrays import Array
 from ...._common.messages import progress
 from ...._common.protocols import TableLike
 from ....data import Matrix, count_rows, snapshot, take_rows
+from ....nonconformity import Score
 from ....ranking import Bags, Joined, Recomputed, Transducer
 from .._refit import NumberRefit, Refit
 from ._engine import Engine, LabelEngine, NoEngineError, NumberEngine, UpdatableEngine
 from ._fallback import WithFallback
 from ._follower import Follower, LabelFollower, NumberFollower
+from .logistic import LogisticEngine
 from .preprocessing import Columnwise, Moves, Preprocessing, are_equal
 
 
@@ -53,7 +55,7 @@ class Exact:
     follower_class : type, optional
         That of the engine's follower, if it has one.
     follower : Follower, optional
-        If there is one, all features come from the preprocessing's `columnwise` stand-in.
+        Unless it `needs_last_digit`, all features then come from the transformer's stand-in.
     """
 
     engine: Engine
@@ -61,6 +63,31 @@ class Exact:
     refit: Refit
     follower_class: type[Follower[Engine]] | None = None
     follower: Follower[Engine] | None = None
+
+    @classmethod
+    def of(
+        cls,
+        estimator: BaseEstimator,
+        set_up: Callable[[Matrix], Engine],
+        follower_class: type[Follower[Engine]] | None,
+        refit: Refit,
+        preprocessing: Preprocessing,
+        features: Matrix,
+    ) -> Self:
+        """With a follower, if one applies. `set_up` makes the estimator's engine on features."""
+        columnwise = preprocessing.columnwise
+        if follower_class and columnwise and follower_class.accepts(estimator, columnwise.layout):
+            followed = features if follower_class.needs_last_digit else columnwise.features
+            with suppress(NoEngineError):
+                engine = set_up(followed)
+                follower = follower_class(engine, columnwise)
+                return cls(engine, preprocessing, refit, follower_class, follower)
+        return cls(set_up(features), preprocessing, refit, follower_class)
+
+    @property
+    def trained_scores(self) -> list[Score]:
+        """What a model file checks itself by. Predicted labels would hide a change in a solver."""
+        return [self.refit.trained.score] if isinstance(self.engine, LogisticEngine) else []
 
     def interpolates(self) -> bool:
         return self.engine.interpolates()
@@ -111,60 +138,53 @@ class Exact:
             return replace(self, engine=self.engine.extended(self._features(X), y), refit=refit)
 
         set_up = partial(self._engine_with_more_rows, refit.y)
+        behind = partial(self.of, self.engine.estimator, set_up, self.follower_class, refit)
         grown = None if self.follower is None else self._columnwise.grown(X)
-        if grown is not None and self.follower_class is not None:
-            engine = set_up(grown.features)
-            preprocessing = replace(self.preprocessing, columnwise=grown)
-            follower = self.follower_class(engine, grown)
-            return type(self)(engine, preprocessing, refit, self.follower_class, follower)
-        preprocessing, features = Preprocessing.fit(self.preprocessing.unfitted, every_X, refit.y)
-        estimator = self.engine.estimator
-        return self.of(estimator, set_up, self.follower_class, preprocessing, features, refit)
-
-    @classmethod
-    def of(
-        cls,
-        estimator: BaseEstimator,
-        set_up: Callable[[Matrix], Engine],
-        follower_class: type[Follower[Engine]] | None,
-        preprocessing: Preprocessing,
-        features: Matrix,
-        refit: Refit,
-    ) -> Self:
-        """With a follower, if one applies. `set_up` makes the estimator's engine on features."""
-        columnwise = preprocessing.columnwise
-        if follower_class and columnwise and follower_class.accepts(estimator, columnwise.layout):
-            with suppress(NoEngineError):
-                engine = set_up(columnwise.features)
-                follower = follower_class(engine, columnwise)
-                return cls(engine, preprocessing, refit, follower_class, follower)
-        return cls(set_up(features), preprocessing, refit, follower_class)
+        if grown is not None and not self._uses_stand_in:
+            return behind(*self.preprocessing.refitted(every_X, grown))
+        if grown is not None:
+            # While a follower applies, the transformer itself need not be fitted again.
+            route = behind(replace(self.preprocessing, columnwise=grown), grown.features)
+            if route.follower is not None:
+                return route
+        return behind(*Preprocessing.fit(self.preprocessing.unfitted, every_X, refit.y))
 
     @property
     def _columnwise(self) -> Columnwise:
         assert self.preprocessing.columnwise is not None, "a follower has one"
         return self.preprocessing.columnwise
 
+    @property
+    def _uses_stand_in(self) -> bool:
+        return self.follower is not None and not self.follower.needs_last_digit
+
     def _features(self, X: TableLike) -> Matrix:
         if not count_rows(X):
             return np.empty((0, self.engine.n_features))
-        if self.follower is not None:
+        if self._uses_stand_in:
             return self._columnwise.transform(X)
         return self.preprocessing.transform(X, self.engine.n_features)
 
     def _sorted(self, X: TableLike) -> _Sorted:
         moves = None if self.follower is None else self._columnwise.moves(X)
-        if moves is not None:
-            are_none = moves.are_none
-            shared = np.flatnonzero(are_none)
-            moving = np.flatnonzero(moves.is_known & ~are_none)
-            if len(moving) == len(moves):
-                return _Sorted(shared, moves.features[shared], moving, moves)
-            moved = moves.take(moving) if len(moving) else None
-            return _Sorted(shared, moves.features[shared], moving, moved)
-        shared = np.flatnonzero(self.preprocessing.unchanged_by(X))
-        features = self._features(X if len(shared) == count_rows(X) else take_rows(X, shared))
-        return _Sorted(shared, features, moving=shared[:0])
+        if moves is None:
+            shared = np.flatnonzero(self.preprocessing.unchanged_by(X))
+            return _Sorted(shared, self._features_of(X, shared), moving=shared[:0])
+        if self._uses_stand_in:
+            is_shared = moves.are_none
+            features = moves.features[is_shared]
+        else:
+            is_shared = moves.are_none & moves.keeps_origin
+            features = self._features_of(X, np.flatnonzero(is_shared))
+        moving = np.flatnonzero(moves.is_known & ~is_shared)
+        if len(moving) < len(moves):
+            moves = moves.take(moving) if len(moving) else None
+        return _Sorted(np.flatnonzero(is_shared), features, moving, moves)
+
+    def _features_of(self, X: TableLike, rows: Array) -> Matrix:
+        if not len(rows):
+            return np.empty((0, self.engine.n_features))
+        return self._features(X if len(rows) == count_rows(X) else take_rows(X, rows))
 
     def _contours(self, X: TableLike, bags: Bags) -> Transducer:
         rows = self._sorted(X)

@@ -75,7 +75,7 @@ class NeighbourEngine(UpdatableEngine, Generic[State]):
     def shortlist_for(self, distortion: Distortion) -> Shortlist | None:
         """One that allows for the distortion, or for all of several that are not too large.
 
-        It is for dense rows and Euclidean distances. None if they move too far, or too many tie.
+        It is for Euclidean distances. None if they move too far, or too many tie.
         """
         allowance = allowance_for(distortion, self._allowance_limits)
         if allowance is None or self._has_too_many_ties:

@@ -7,9 +7,11 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from ....._common.arrays import Array, chunks
 from ....._common.messages import progress
+from .....data import is_sparse
 from .....learners import EUCLIDEAN
 from .....nonconformity import NearestNeighbours
 from .._follower import Follower
@@ -28,6 +30,8 @@ Followed = TypeVar(
 
 
 class NeighbourFollower(Follower[Followed]):
+    needs_last_digit = True  # it decides between rows that are equally near
+
     @classmethod
     def accepts(cls, estimator: NearestNeighbours, layout: Layout) -> bool:
         return estimator.distance in EUCLIDEAN and not getattr(estimator, "weighted", False)
@@ -50,9 +54,12 @@ class NeighbourFollower(Follower[Followed]):
         allowed = np.flatnonzero(left.suffices)
         parts = list(chunks(len(allowed), len(engine.y)))
         for part in progress(parts, len(parts), "Computing contours"):
-            for within, pairs in engine.pairs(moves.features[allowed[part]], shortlist.allowance):
+            queries = moves.features[allowed[part]]
+            if is_sparse(engine.features):
+                queries = sparse.csr_matrix(queries)
+            for within, pairs in engine.pairs(queries, shortlist.allowance):
                 rows = allowed[part][within]
                 moved = MovedDistances(
-                    engine.features, self.layout, error, shortlist, moves.take(rows)
+                    self.columnwise.features, self.layout, error, shortlist, moves.take(rows)
                 )
                 yield rows, moved, replace(pairs, distance=moved.to_new(pairs.query, pairs.old))

@@ -89,7 +89,7 @@ class _MeansFollower(NeighbourFollower[MeansEngine]):
     @cached_property
     def _points(self) -> Array:
         """A code for each old row, which its copies share."""
-        return unique_rows(np.hstack([self.engine.features, self.layout.gaps]))[1]
+        return unique_rows(np.hstack([self.columnwise.features, self.layout.gaps]))[1]
 
 
 class KNNFractionFollower(_MeansFollower[KNNFractionEngine], LabelFollower[KNNFractionEngine]):

@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from ....._common.arrays import Array, unroll
+from .....data import Matrix, is_sparse
 from ._distortion import Allowance, Distortion
 
 # One usual row among n stretches a column by a few parts in n, and moves a filled gap by as many
@@ -23,11 +25,12 @@ _MOST_PAIRS_FOR_A_NEIGHBOUR = 50  # for each old row
 _MOST_PAIRS_IN_ANY_TABLE = 1 << 20
 
 
-def allowance_limits(features: Array, radius: Array) -> tuple[Allowance, Allowance]:
+def allowance_limits(features: Matrix, radius: Array) -> tuple[Allowance, Allowance]:
     """The least that is worth a search, and the most that keeps the lists short."""
-    share = _PARTS_IN_N / len(features)
+    share = _PARTS_IN_N / len(radius)
     factor = np.clip(1 + share, *_FACTOR_LIMITS)
-    margin = share * features.std(axis=0).max()
+    variances = mean_variance_axis(features, 0)[1] if is_sparse(features) else features.var(axis=0)
+    margin = share * np.sqrt(variances.max())
     typical_radius = np.median(np.where(np.isfinite(radius), radius, 0.0))
     return Allowance(factor, margin), Allowance(factor, margin + _SHARE_OF_RADIUS * typical_radius)
 

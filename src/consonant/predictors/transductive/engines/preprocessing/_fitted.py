@@ -60,6 +60,12 @@ class Preprocessing:
                 _require_same_without_y(transformer, X, features)
         return cls(transformer, fitted), features
 
+    def refitted(self, X: TableLike, columnwise: Columnwise) -> tuple[Self, Matrix]:
+        """As `fit`, for rows whose stand-in is known."""
+        assert self.unfitted is not None, "only a transformer has one"
+        fitted, features = _fit_transform(self.unfitted, X, None)
+        return type(self)(self.unfitted, fitted, columnwise), features
+
     @cached_property
     def is_fixed(self) -> bool:
         """Whether it learns nothing from the rows."""
