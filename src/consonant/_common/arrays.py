@@ -19,6 +19,11 @@ LARGEST_FLOAT = float(np.finfo(float).max)
 # Work on rows × something goes in pieces of about this many numbers: 2 MB, which stay in cache.
 CHUNK_CELLS = 1 << 18
 
+_RUNS_A_ROUND = 128
+_LATER_RUNS = np.arange(1, _RUNS_A_ROUND)[:, None]
+# Fewer values than this are searched for as they come.
+_FEWEST_WORTH_SORTING = 256
+
 
 def frozen(array: ArrayLike) -> Array:
     """A read-only view."""
@@ -57,9 +62,23 @@ def last_true(holds: Callable[[Array], ArrayLike], low: ArrayLike, high: ArrayLi
     return np.asarray(low)
 
 
+def last_true_of_few(holds: Callable[[Array], Array], low: Integers, high: Integers) -> Array:
+    """`last_true` for a short vector, in fewer rounds: `holds` gets many tries × elements."""
+    found = np.asarray(low)
+    n_left = int(np.asarray(high - low).max(initial=0)) + 1
+    # The answer is one of the `n_left` integers from `found` on. A round cuts them into runs, and
+    # tries the first of each run but the first. Those that hold say which run it is in.
+    while n_left > 1:
+        n_left = -(-n_left // _RUNS_A_ROUND)
+        tries = np.minimum(found + n_left * _LATER_RUNS, high)
+        found = np.minimum(found + n_left * holds(tries).sum(axis=0), high)
+    return found
+
+
 def positions_in(rising: Array, values: Array) -> Array:
     """`np.searchsorted`. Searching in order is kinder to the cache, and pays for the sort."""
-    order = np.argsort(values)
+    is_worth_sorting = len(values) >= _FEWEST_WORTH_SORTING
+    order = np.argsort(values) if is_worth_sorting else slice(None)
     positions = np.empty(len(values), dtype=np.intp)
     positions[order] = np.searchsorted(rising, values[order])
     return positions
@@ -84,6 +103,8 @@ def chunks(rows: int, width: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:
 
 def positions_by_code(codes: Array) -> Iterator[tuple[int, Array]]:
     """Each distinct integer with the positions that hold it."""
+    if len(codes) and codes.min() == codes.max():
+        return iter([(codes[0].item(), np.arange(len(codes)))])
     order = np.argsort(codes, kind="stable")
     distinct, first = np.unique(codes[order], return_index=True)
     positions = np.split(order, first[1:])  # with no codes, this still has one part
@@ -97,6 +118,11 @@ def unroll(lengths: Array) -> tuple[Array, Array]:
     return run, np.arange(len(run)) - starts[run]
 
 
+def has_axes(values: object) -> bool:
+    """``np.ndim(values) > 0``, without making an array of a plain number to find that out."""
+    return not isinstance(values, int | float) and np.ndim(values) > 0  # type: ignore[arg-type]
+
+
 def per_row(values: PerRow, rows: Array | slice) -> PerRow:
     """Select rows of a value that is either one for each row or one for all."""
-    return values[rows] if np.ndim(values) else values  # type: ignore[arg-type, index]
+    return values[rows] if has_axes(values) else values  # type: ignore[index]

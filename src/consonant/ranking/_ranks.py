@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from .._common.arrays import Array, Integers, Numbers, per_row, positions_by_code, positions_in
+from .._common.arrays import Array, Integers, Numbers, has_axes, just_below, per_row, positions_by_code, positions_in
 from .._common.pairs import first_key, is_paired
 from ._beta_band import beta_band
 from ._levels import Counts, Floor
@@ -268,6 +268,25 @@ class Ranks:
         """
         return rank_needed(self.p_value, level, self.size)
 
+    def weighing(self, share: Numbers) -> Array:
+        """Find the least rank at which the calibration rows make up a share of their weight.
+
+        Parameters
+        ----------
+        share : float or array
+            From 0 to 1.
+
+        Returns
+        -------
+        array of int
+            At most `size`.
+        """
+        weight = share * self.total
+        if has_axes(self.stratum):
+            return rank_needed(self.tail, just_below(weight), self.size - 1)
+        start = self.ranking.start[self.stratum]
+        return np.asarray(self.ranking.tail[start : start + self.size].searchsorted(weight))
+
     def count(self, scores: Array) -> Array:
         """Rank the scores of new rows.
 
@@ -282,7 +301,7 @@ class Ranks:
             How many distinct calibration scores are at least each of them.
         """
         flat = self.ranking.aligned(scores).ravel()
-        if not np.ndim(self.stratum):
+        if not has_axes(self.stratum):
             return self._count_in(int(self.stratum), flat).reshape(scores.shape)
         counts = np.empty(len(flat), dtype=np.intp)
         strata = np.broadcast_to(self.stratum, scores.shape).ravel()

@@ -90,6 +90,10 @@ class Band(Summary):
             holds_best &= (reach >= 0) | (self.low != self.high)
         return np.where(holds_best, low, np.nan), np.where(holds_best, high, np.nan)
 
+    @property
+    def broadcasts(self) -> bool:
+        return type(self).ends is Band.ends
+
     def best(self) -> Array:
         if not self._has_width:
             return self.low

@@ -81,6 +81,11 @@ class Summary(ABC):
             The same score, on those rows.
         """
 
+    @property
+    def broadcasts(self) -> bool:
+        """Whether `ends` also takes a table of any number × n_samples, which saves calls."""
+        return False
+
     def anchor(self) -> Array:
         """Find a point that lies in every interval of `ends` that is not empty.
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..._common.arrays import Array, Integers, Numbers, last_true
+from ..._common.arrays import Array, Integers, Numbers, last_true, last_true_of_few
 from ..._common.intervals import Intervals
 from .._ranks import Ranks
 from ._base import Transducer
@@ -15,6 +15,9 @@ from ._steps import Steps
 
 if TYPE_CHECKING:  # which would load scikit-learn, and a contour needs none
     from ...nonconformity import Summary
+
+# Up to this many rows, a round of search costs about the same for one rank as for many.
+_FEW_ROWS = 32
 
 
 @dataclass(frozen=True)
@@ -37,27 +40,38 @@ class Nested(Transducer):
 
     def ends(self, k: Integers) -> tuple[Array, Array]:
         """The k-th widest interval: the whole line at 0, and NaN past the last."""
-        low, high = self.summary.ends(self.ranks.score(np.minimum(k, self.ranks.size)))
         is_past_last = k > self.ranks.size
-        if not np.any(is_past_last):
-            return low, high
+        if not np.count_nonzero(is_past_last):
+            return self.summary.ends(self.ranks.score(k))
+        low, high = self.summary.ends(self.ranks.score(np.minimum(k, self.ranks.size)))
         return np.where(is_past_last, np.nan, low), np.where(is_past_last, np.nan, high)
 
-    def count(
-        self, start_by: Array, end_from: Array, least: Integers = 0, most: Integers | None = None
-    ) -> Array:
+    def table_of_ends(self, k: Array) -> tuple[Array, Array]:
+        """The intervals at several ranks for each row, laid out as any number × rows.
+
+        No rank may be past the last.
+        """
+        scores = self.ranks.score(k)
+        if self.summary.broadcasts:
+            return self.summary.ends(scores)
+        repeated = self.summary.take(np.tile(np.arange(self.n_samples), len(k)))
+        low, high = repeated.ends(np.ravel(scores))
+        return low.reshape(k.shape), high.reshape(k.shape)
+
+    def count(self, start_by: Array, end_from: Array, least: Integers = 0) -> Array:
         """How many intervals start by one point and end at another or later.
 
         With (a, b) it counts those that hold all of [a, b]; with (b, a), those that meet it.
-        `least` and `most` are what is known of the count already.
+        `least` is what is known of the count already.
         """
 
         def reaches(k: Array) -> Array:
             low, high = self.summary.ends(self.ranks.score(k))
             return np.asarray((low <= start_by) & (high >= end_from) & (low <= high))
 
-        counts = last_true(reaches, least, self.ranks.size if most is None else most)
-        return np.broadcast_to(counts, self.n_samples)
+        is_few = self.n_samples <= _FEW_ROWS and self.summary.broadcasts
+        counts = (last_true_of_few if is_few else last_true)(reaches, least, self.ranks.size)
+        return np.full(self.n_samples, counts)
 
     def supremum(self, event: Intervals) -> Array:
         # Nested intervals that all meet a piece share a point of it.
