@@ -22,6 +22,12 @@ def timed(call, repeats=5):
     return min(times), result
 
 
+def timed_in_turn(*calls, repeats):
+    """Each call's shortest time in seconds. They take turns, so a busy spell slows all alike."""
+    rounds = [[timed(call, 1)[0] for call in calls] for _ in range(repeats)]
+    return np.min(rounds, axis=0)
+
+
 def peak_megabytes(call):
     """The most memory that NumPy and Python held beyond what they held before."""
     gc.collect()

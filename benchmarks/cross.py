@@ -1,23 +1,41 @@
-"""Cross regression: 20,000 training rows, 20 features, ridge, 10 folds."""
+"""Cross regression: 20 features, ridge, 10 folds. Both sides get the same batch in one call."""
+
+from functools import partial
 
 import numpy as np
-from common import linear_table, peak_megabytes, report, timed
+from common import linear_table, peak_megabytes, report, timed, timed_in_turn
 from mapie.regression import CrossConformalRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold
 
 import consonant as cn
 
-X, y = linear_table(40_000)
-X, y, new = X[:20_000], y[:20_000], X[20_000:]
-model = cn.CrossRegressor(Ridge(), KFold(10)).fit(X, y)
-mapie = CrossConformalRegressor(Ridge(), cv=KFold(10)).fit_conformalize(X, y)
+# For each number of training rows: the batches, with their targets. MAPIE holds new rows ×
+# training rows, which limits the largest.
+BATCHES = {
+    20_000: {1: ">= 1", 10: None, 100: None, 2000: ">= 40"},
+    200_000: {1: None, 100: None},
+}
+new = linear_table(20_000, seed=1)[0]
 
-ours, region = timed(lambda: model.predict_region(new))
-# MAPIE holds new rows × training rows, so it gets the new rows in ten batches.
-theirs, intervals = timed(
-    lambda: np.vstack([mapie.predict_interval(part)[1] for part in np.split(new, 10)]), 1
-)
-np.testing.assert_allclose(np.c_[region.low, region.high], intervals[:, :, 0], atol=2e-3)
-report("20,000 intervals, over MAPIE's CV+", theirs / ours, target=">= 20", detail=f"{ours:.2f} s")
-report("memory that they add", peak_megabytes(lambda: model.predict_region(new)), "MB", "<= 300")
+for n_training, targets in BATCHES.items():
+    X, y = linear_table(n_training)
+    model = cn.CrossRegressor(Ridge(), KFold(10)).fit(X, y)
+    mapie = CrossConformalRegressor(Ridge(), cv=KFold(10)).fit_conformalize(X, y)
+    print(f"{n_training:,} training rows")
+    for n_new, target in targets.items():
+        ours = partial(model.predict_region, new[:n_new])
+        theirs = partial(mapie.predict_interval, new[:n_new])
+        region = ours()
+        np.testing.assert_allclose(np.c_[region.low, region.high], theirs()[1][:, :, 0], atol=2e-3)
+        our_time, their_time = timed_in_turn(ours, theirs, repeats=max(100 // n_new, 5))
+        report(
+            f"  a batch of {n_new:,}, over MAPIE's CV+",
+            their_time / our_time,
+            target=target,
+            detail=f"{our_time * 1e3:.3g} ms",
+        )
+    for n_new in (2000, 20_000):
+        ours = partial(model.predict_region, new[:n_new])
+        report(f"  a batch of {n_new:,}, alone", timed(ours)[0] * 1e3, "ms")
+    report("  memory that 20,000 add", peak_megabytes(ours), "MB", "<= 300")

@@ -60,3 +60,7 @@ for rows in (1000, 100_000):
         return contour.region(0.1), contour.upper_probability(cn.above(1))
 
     report(f"1,000,000 numeric contours, region and event, n = {rows:,}", peak_megabytes(ask), "MB")
+
+outcomes = predictions + rng.normal(size=len(predictions))
+seconds, _ = timed(lambda: cn.InductiveRegressor("precomputed").calibrate(predictions, outcomes))
+report("calibrating a regressor on 1,000,000 rows", seconds * 1e3, "ms")

@@ -7,6 +7,7 @@ from pathlib import Path
 FILES = [
     "inductive",
     "cross",
+    "one_row",
     "scores",
     "transductive",
     "credal",

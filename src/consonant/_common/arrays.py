@@ -28,7 +28,7 @@ _FEWEST_WORTH_SORTING = 256
 def frozen(array: ArrayLike) -> Array:
     """A read-only view."""
     view: Array = np.asarray(array).view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

@@ -30,11 +30,17 @@ class Intervals:
     @classmethod
     def one(cls, low: Numbers, high: Numbers) -> Self:
         """One interval a row; none where the ends are crossed or NaN."""
-        low, high = np.broadcast_arrays(np.atleast_1d(low), np.atleast_1d(high))
-        exists = _holds_a_number(low, high)
-        low = np.where(exists, low, np.nan)
-        high = np.where(exists, high, np.nan)
-        return cls(frozen(low[:, None]), frozen(high[:, None]))
+        low = np.array(low, ndmin=1)
+        high = np.array(high, ndmin=1)
+        # Most often each row has a float at each end and some width, which leaves nothing to mend.
+        are_alike = low.shape == high.shape and low.dtype == high.dtype == float
+        if not are_alike or np.count_nonzero(low < high) < low.size:
+            exists = _holds_a_number(low, high)
+            low = np.where(exists, low, np.nan)
+            high = np.where(exists, high, np.nan)
+        low.setflags(write=False)
+        high.setflags(write=False)
+        return cls(low[:, None], high[:, None])
 
     @classmethod
     def packed(cls, keep: Array, low: Array, high: Array) -> Self:

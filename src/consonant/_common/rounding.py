@@ -22,6 +22,7 @@ SUM_ERROR = 64 * EPSILON
 # numbers are exact, and a result that was rounded looks like one at most once in 2¹¹.
 _ROUND_STEP = 0.25
 _LARGEST_ROUND = 2.0**40
+_FIRST_LOOK = 64  # values, which most often settle it
 
 # A fit errs in proportion to the outcomes' spread. This share is about 450 × EPSILON: a few sums
 # in a row, each within SUM_ERROR. It is no bound for an ill-conditioned fit, which adds its own.
@@ -50,6 +51,8 @@ def are_round(values: Array) -> bool:
 
     Arithmetic that had to round almost never leaves such numbers.
     """
+    if values.size > _FIRST_LOOK and not are_round(values.flat[:_FIRST_LOOK]):
+        return False
     return bool(np.all(np.abs(values) < _LARGEST_ROUND) and np.all(values % _ROUND_STEP == 0))
 
 

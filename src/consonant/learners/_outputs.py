@@ -45,8 +45,12 @@ def probability_columns(model: Learner, X: TableLike) -> Array:
         table = np.array(output, dtype=float, ndmin=1)
     except ValueError as error:
         raise ValueError(f"expected probabilities from the model, but {error}") from None
-    _refuse_other_scales(table)
-    _refuse_gaps(table)
+    # NaN fails either comparison, so a table that passes both needs no other check of its values.
+    least = table.min(initial=0)
+    greatest = table.max(initial=0)
+    if not (least >= -_PROBABILITY_SLACK and greatest <= 1 + _PROBABILITY_SLACK):
+        _refuse_other_scales(table)
+        _refuse_gaps(table)
     n_samples = count_rows(X)
     is_one_row_or_column = table.ndim == 1 and n_samples in (1, len(table))
     if is_one_row_or_column:
@@ -60,7 +64,8 @@ def probability_columns(model: Learner, X: TableLike) -> Array:
 
 def model_output(output: ArrayLike | TableLike) -> Array:
     """As finite floats. It is a copy, so that a contour never changes with the caller's array."""
-    refuse_times(output, "the model's output")
+    if not (isinstance(output, np.ndarray) and output.dtype.kind == "f"):
+        refuse_times(output, "the model's output")
     values = np.array(output, dtype=float, ndmin=1)
     _refuse_gaps(values)
     return values
@@ -68,7 +73,8 @@ def model_output(output: ArrayLike | TableLike) -> Array:
 
 def call(model: Learner, method: str, X: TableLike, **options: object) -> ArrayLike:
     """``model.method(X, **options)``, with X in the form that the model takes."""
-    X = _in_order_of_training(model, X)
+    if not isinstance(X, np.ndarray):  # which has no names to go by
+        X = _in_order_of_training(model, X)
     if is_booster(model) and library_of(model) == "xgboost":
         X = importlib.import_module("xgboost").DMatrix(X, enable_categorical=True)
     try:
@@ -143,6 +149,6 @@ def _refuse_other_scales(table: Array) -> None:
 
 def _refuse_gaps(values: Array) -> None:
     is_finite = np.isfinite(values)
-    if not is_finite.all():
+    if np.count_nonzero(is_finite) < values.size:
         n_bad = np.count_nonzero(~is_finite.reshape(len(values), -1).all(axis=1))
         raise ValueError(f"the model's output is NaN or infinite for {n_bad} of {len(values)} rows")

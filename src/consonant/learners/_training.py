@@ -137,6 +137,10 @@ def looks_untrained(learner: object) -> bool:
     """Whether this is an estimator in scikit-learn's style that shows no sign of a fit."""
     if not (hasattr(learner, "__sklearn_tags__") and hasattr(learner, "fit")):
         return False
+    # What `check_is_fitted` most often goes by, found without first building the estimator's tags.
+    has_learnt = "n_features_in_" in getattr(learner, "__dict__", ())
+    if has_learnt and not hasattr(learner, "__sklearn_is_fitted__"):
+        return False
     try:
         check_is_fitted(learner)
     except NotFittedError:

@@ -7,12 +7,14 @@ from typing import Self
 
 import numpy as np
 
-from .._common.arrays import Array
+from .._common.arrays import Array, chunks
 from .._common.pairs import first_key
 from .._common.sides import Side
 from ..nonconformity import OneSided, Signed
 from ..ranking import Ranking, SignedRanking, Strata, Weights, overruled, spread_over_lumps
 from ._held_out import HeldOut
+
+_ARRAYS_IN_USE = 16  # about so many values for each row, which should all stay in cache
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,15 @@ class SignedScores:
         sizes = first_key(unsigned.magnitudes)
         share_of_noise = np.divide(noise, sizes, out=np.zeros(len(noise)), where=sizes > 0)
 
-        def on(side: Side) -> HeldOut:
-            summary = OneSided(signed, side)
-            scores = summary.covering_score(unsigned.y)
+        def on(side: Side, rows: slice) -> HeldOut:
+            summary = OneSided(signed.take(np.arange(rows.start, rows.stop)), side)
+            scores = summary.covering_score(unsigned.y[rows])
             magnitudes = summary.magnitude(scores)
-            own_noise = share_of_noise * np.nan_to_num(magnitudes)
-            return HeldOut(scores, magnitudes, own_noise, unsigned.y)
+            own_noise = share_of_noise[rows] * np.nan_to_num(magnitudes)
+            return HeldOut(scores, magnitudes, own_noise, unsigned.y[rows])
 
-        return cls(on("upper"), on("lower"))
+        parts = chunks(len(unsigned.y), _ARRAYS_IN_USE)
+        return cls.joined([cls(on("upper", rows), on("lower", rows)) for rows in parts])
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:

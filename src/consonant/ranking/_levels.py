@@ -22,6 +22,8 @@ _MOST_ROWS = 2**60
 
 
 def check_alpha(alpha: object) -> float:
+    if type(alpha) is float and 0 <= alpha <= 1:  # the commonest case, without the slower tests
+        return alpha
     if isinstance(alpha, bool) or not isinstance(alpha, Real):
         raise TypeError(f"alpha must be one number between 0 and 1, not {alpha!r}")
     # A float32 0.1 means 0.1, not 0.100000001.
@@ -67,7 +69,7 @@ class Floor:
     def warn_if_above(self, alpha: float, labels: Array | None = None) -> None:
         """`labels` name the columns, if there is a value for each row and label."""
         is_short = exceeds(self.value, alpha)
-        if alpha == 0 or not is_short.any():
+        if alpha == 0 or not np.count_nonzero(is_short):
             return
         warn(f"too few rows for alpha={alpha:g}: {self._cause(alpha)}; {_effect(is_short, labels)}")
 

@@ -59,7 +59,7 @@ def exceeds(value: Numbers, alpha: Numbers) -> Array:
     return np.asarray(value > alpha)
 
 
-def rank_needed(p_value_at: Callable[[Integers], Array], level: Numbers, most: Integers) -> Array:
+def rank_needed(p_value_at: Callable[[Integers], Numbers], level: Numbers, most: Integers) -> Array:
     """The least k from 0 to `most` whose p-value exceeds the level; `most` + 1 if none does.
 
     `p_value_at` must not fall as k grows.

@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from functools import cached_property, partial
+from typing import Self, TypeVar
 
 import numpy as np
 
-from .._common.arrays import Array, Integers, Numbers, has_axes, just_below, per_row, positions_by_code, positions_in
-from .._common.pairs import first_key, is_paired
+from .._common.arrays import (
+    Array,
+    Integers,
+    Numbers,
+    frozen,
+    has_axes,
+    just_below,
+    per_row,
+    positions_by_code,
+    positions_in,
+)
+from .._common.pairs import first_key, is_paired, paired
 from ._beta_band import beta_band
 from ._levels import Counts, Floor
 from ._masses import Masses
 from ._p_values import p_value, rank_needed
 from ._strata import Strata
-from ._ties import overruled, snapped
+from ._ties import snapped
 from ._weights import Weights
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+_MOST_LEVELS_KEPT = 32
+_MOST_BANDS_KEPT = 2  # each is as large as the ranking's weights
 
 
 @dataclass(frozen=True)
@@ -125,7 +141,30 @@ class Ranking:
             )
         return self._masses[stratum]
 
-    def banded(self, delta: float) -> Self:
+    def needed(self, level: float, own_weight: float) -> Array:
+        """Do what `Ranks.needed` does, for every stratum. The last few answers are remembered.
+
+        Parameters
+        ----------
+        level : float
+            The level, alpha.
+        own_weight : float
+            What a new row weighs.
+
+        Returns
+        -------
+        array of int of shape (n_strata,)
+            It is read-only.
+        """
+
+        def search() -> Array:
+            n_strata = len(self.size)
+            ranks = Ranks(self, np.arange(n_strata) if n_strata > 1 else 0, own_weight)
+            return frozen(rank_needed(ranks.p_value, level, ranks.size).reshape(n_strata))
+
+        return _remembered(self._needed, (level, own_weight), search, _MOST_LEVELS_KEPT)
+
+    def banded(self, delta: float) -> Ranking:
         """Widen the p-values so that they hold for this one calibration set.
 
         Parameters
@@ -142,6 +181,9 @@ class Ranking:
             raise ValueError(
                 "delta= needs independent rows, so it cannot go with groups or weights"
             )
+        return _remembered(self._bands, delta, partial(self._band, delta), _MOST_BANDS_KEPT)
+
+    def _band(self, delta: float) -> Ranking:
         tail = self.tail.copy()
         has_rows = self.size > 0
         for start, size in zip(self.start[has_rows], self.size[has_rows], strict=True):
@@ -157,8 +199,27 @@ class Ranking:
         return {}
 
     @cached_property
+    def _needed(self) -> dict[tuple[float, float], Array]:
+        return {}
+
+    @cached_property
+    def _bands(self) -> dict[float, Ranking]:
+        return {}
+
+    @cached_property
     def _first_keys(self) -> Array:
         return np.unique(first_key(self.scores))
+
+
+def _remembered(known: dict[Key, Value], key: Key, find: Callable[[], Value], most: int) -> Value:
+    """A cache that, unlike `lru_cache`, can be pickled. Threads that race only repeat some work."""
+    value = known.get(key)
+    if value is None:
+        value = find()
+        if len(known) >= most:
+            known.clear()
+        known[key] = value
+    return value
 
 
 def _distinct_with_weights(scores: Array, weights: Array | None) -> tuple[Array, Array]:
@@ -266,7 +327,11 @@ class Ranks:
         array of int
             `size` + 1 where no rank is.
         """
-        return rank_needed(self.p_value, level, self.size)
+        if has_axes(level) or has_axes(self.own_weight):
+            return rank_needed(self.p_value, level, self.size)
+        by_stratum = self.ranking.needed(float(level), float(self.own_weight))
+        needed: Array = by_stratum[self.stratum]
+        return needed
 
     def weighing(self, share: Numbers) -> Array:
         """Find the least rank at which the calibration rows make up a share of their weight.
@@ -317,10 +382,9 @@ class Ranks:
         array of int
             1 where some calibration row is as strange, and else 0.
         """
-        shape = np.shape(self.stratum) or (1,)
-        like_ours = np.zeros(shape, dtype=self.ranking.scores.dtype)
-        ranks = self.count(overruled(like_ours, np.ones(shape, dtype=bool), np.inf))
-        return ranks.reshape(np.shape(self.stratum))
+        strangest = paired(np.inf, np.inf) if is_paired(self.ranking.scores) else np.inf
+        first_rank = np.minimum(self.size, 1)  # 0 in a stratum with no rows
+        return np.where(self.score(first_rank) == strangest, first_rank, 0)
 
     def floor(self) -> Floor:
         """Find the smallest p-value that these ranks can give.
@@ -380,4 +444,5 @@ class PooledRanks:
         return p_value(self.tail(ranks), self.total, self.own_weight)
 
     def floor(self) -> Floor:
-        return Floor(self.p_value([0] * len(self.folds)), self.folds[0].ranking.counts)
+        least = p_value(0.0, self.total, self.own_weight)
+        return Floor(least, self.folds[0].ranking.counts)

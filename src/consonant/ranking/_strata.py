@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from .._common.arrays import Array, Integers, per_row
+from .._common.arrays import Array, Integers, has_axes, per_row
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,9 @@ class Strata:
 
         `of_labels` is the stratum of each label, if they are ranked apart.
         """
-        column = replace(self, codes=np.c_[self.codes]) if np.ndim(self.codes) else self
+        column = (
+            replace(self, codes=np.reshape(self.codes, (-1, 1))) if has_axes(self.codes) else self
+        )
         if of_labels is None:
             return column
         split = column.split_by(of_labels, len(of_labels))

@@ -69,7 +69,7 @@ def calibration_keys(scores: Array, magnitudes: Array, noise: Array, y: Array) -
     if scores.any() and not is_round:
         # A prediction near 0 may be what is left of terms as large as any other row's.
         sizes = _finite(magnitudes)
-        error += SUM_ERROR * np.maximum(sizes, np.median(sizes))
+        error += SUM_ERROR * np.maximum(sizes, _median(sizes))
     return _moved(scores, 0.0, error)
 
 
@@ -104,6 +104,15 @@ def _merged(keys: Array, margins: Array) -> Array:
     ends_a_run = np.append(is_apart_from_next, True)
     end_of_own_run = np.minimum.accumulate(np.where(ends_a_run, ordered, np.inf)[::-1])[::-1]
     return np.asarray(end_of_own_run[np.argsort(order)])
+
+
+def _median(values: Array) -> float:
+    """``np.median``, which is several times slower since it partitions at three places."""
+    upper_middle = len(values) // 2
+    parted = np.partition(values, upper_middle)
+    if len(values) % 2:
+        return float(parted[upper_middle])
+    return float((parted[:upper_middle].max() + parted[upper_middle]) / 2)
 
 
 def _finite(values: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeGuard
 
@@ -12,6 +13,12 @@ if TYPE_CHECKING:
 def is_pandas(X: object) -> TypeGuard[pd.DataFrame]:
     """Whether X is a pandas frame or series."""
     return hasattr(X, "iloc")
+
+
+def is_pandas_frame(X: object) -> TypeGuard[pd.DataFrame]:
+    """Whether X is pandas' own frame, and not one that imitates it, as Dask's does."""
+    pandas = sys.modules.get("pandas")
+    return isinstance(X, getattr(pandas, "DataFrame", ()))
 
 
 def frame(data: object = None, *, index: object = None, columns: object = None) -> pd.DataFrame:

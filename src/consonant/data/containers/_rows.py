@@ -24,6 +24,8 @@ def is_sparse(X: object) -> TypeGuard[sparse.csr_matrix]:
 
 def indexable(X: object) -> TableLike:
     """X in a form whose rows can be selected."""
+    if isinstance(X, np.ndarray):  # the commonest case, without the slower tests
+        return X
     if is_sparse(X):
         compressed: TableLike = X.tocsr()
         return compressed

@@ -195,9 +195,10 @@ class Lifted(Unrepaired):
     def cut(self, alpha: float) -> Intervals:
         # A raw region that holds anything holds the maximisers, so only empty ones change.
         pieces = self.raw.cut(alpha)
-        empty = np.flatnonzero(pieces.is_empty)
-        if alpha == 1 or not len(empty):
+        is_empty = pieces.is_empty
+        if alpha == 1 or not np.count_nonzero(is_empty):
             return pieces
+        empty = np.flatnonzero(is_empty)
         lifted = self.take(empty).lifted_outcomes()
         return Intervals.assembled(len(self.raw), [(slice(None), pieces), (empty, lifted)])
 

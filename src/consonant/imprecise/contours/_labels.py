@@ -484,8 +484,9 @@ class LabelContour(Contour):
             # Lifting changes only the rows that would be empty, so only they need p-values.
             has_label = np.einsum("ij->i", mask)  # ``any(axis=1)``, but quicker on short rows
             empty = np.flatnonzero(~has_label)
-            lifted = repaired_table(self._transducer.take(empty).p_values(), "lift")
-            mask[empty] = exceeds(lifted, alpha)
+            if len(empty):
+                lifted = repaired_table(self._transducer.take(empty).p_values(), "lift")
+                mask[empty] = exceeds(lifted, alpha)
         return mask
 
     def _consonant_row(self, method: str) -> Array:

@@ -52,7 +52,7 @@ class Limited(Transducer):
 
     def cut(self, level: Numbers) -> Intervals:
         pieces = self.space.within(self.raw.cut(level))
-        is_everything = np.broadcast_to(exceeds(self.beyond, level), len(self))
+        is_everything = np.full(len(self), exceeds(self.beyond, level))
         if not is_everything.any():
             return pieces
         everything = self.space.possible.within(Intervals.one(-np.inf, np.inf))

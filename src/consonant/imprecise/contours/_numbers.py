@@ -22,7 +22,7 @@ from ..decisions._number_losses import LossFunctions, NumberLosses
 from ..decisions._results import BoundedDecision
 from ..decisions._worst_on_numbers import decide_on_numbers
 from ..outcomes._events import Event
-from ..outcomes._number_space import NumberSpace
+from ..outcomes._number_space import LINE, NumberSpace
 from ..outcomes._regions import IntegerRegion, NumericRegion, Outcomes
 from ._base import Contour
 from ._consonance import (
@@ -93,7 +93,7 @@ class NumericContour(Contour):
         check_consonance(consonance)
         super().__init__(single)
         self._consonance = consonance
-        self._space = space or NumberSpace()
+        self._space = space or LINE
         self._repaired = REPAIRS_ON_THE_LINE[consonance](raw, best, floor)
 
     @property
@@ -141,11 +141,11 @@ class NumericContour(Contour):
         (NumericRegion([-4, 5]), IntegerRegion(0..5))
         """
         floor = self.floor
-        if np.any(beyond > floor.value):
+        if np.count_nonzero(beyond > floor.value):
             floor = replace(floor, value=beyond, cause=_BROKEN_LIMITS)
         raw = self.transducer
         best = self._repaired.best_source
-        if space != NumberSpace():
+        if not space.is_unlimited:
             raw = Limited(raw, space, beyond, self._repaired.best)
             best = space.nearest(self._repaired.best)
         return type(self)(raw, best, floor, self._consonance, self.is_single, space)
@@ -425,12 +425,13 @@ class NumericContour(Contour):
         first, last = self._space.inward(-np.inf, np.inf)
         holds_fractions = (pieces.low[:, 0] <= first) & (last <= pieces.high[:, 0])
         asked = np.flatnonzero(holds_fractions)
-        fractions = np.full((len(asked), 1), self._space.some_fraction())
-        holds_fractions[asked] = exceeds(self._repaired.take(asked).at(fractions)[:, 0], alpha)
         # An anchor may stand next to a run, and must join it.
         runs = NumberSpace(is_whole=True).within(pieces)
-        everything = pieces.take(holds_fractions)
-        runs = Intervals.assembled(len(runs), [(slice(None), runs), (holds_fractions, everything)])
+        if len(asked):
+            fractions = np.full((len(asked), 1), self._space.some_fraction())
+            holds_fractions[asked] = exceeds(self._repaired.take(asked).at(fractions)[:, 0], alpha)
+            everything = (holds_fractions, pieces.take(holds_fractions))
+            runs = Intervals.assembled(len(runs), [(slice(None), runs), everything])
         return IntegerRegion(runs, self.is_single, self.approximate, holds_fractions)
 
     def _supremum(self, event: Event) -> Array:

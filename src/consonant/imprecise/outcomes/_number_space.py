@@ -90,6 +90,11 @@ class NumberSpace(OutcomeSpace):
         return self.given is not None
 
     @property
+    def is_unlimited(self) -> bool:
+        """Whether there is no limit of any kind."""
+        return self == LINE
+
+    @property
     def possible(self) -> NumberSpace:
         """The space without the limits that were learnt."""
         return self.given or self
@@ -180,7 +185,7 @@ class NumberSpace(OutcomeSpace):
         array
             The nearest outcome to each.
         """
-        if self == NumberSpace():
+        if self.is_unlimited:
             return y
         rounded = np.round(y) if self.is_whole else y
         # Adding 0 turns −0.0, which would be printed with its sign, into 0.0.
@@ -242,6 +247,9 @@ class NumberSpace(OutcomeSpace):
         space = self.possible
         inside = min(max(0.5, space.low), space.high)
         return float(just_above(inside) if inside < space.high else just_below(inside))
+
+
+LINE = NumberSpace()
 
 
 def ends_of(bounds: object) -> tuple[End, End]:

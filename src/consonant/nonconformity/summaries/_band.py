@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._common.arrays import Array, Numbers, per_row
+from ..._common.arrays import Array, Numbers, has_axes, per_row
 from ._signed import BrokenLine, Signed
 from ._summary import Summary
 
@@ -81,7 +81,8 @@ class Band(Summary):
         # Where the band has no width, nothing scores below the offset. The sign of the reach must
         # decide that, since a tiny one is lost when it is added to the centre.
         if not self._has_width:
-            reach = np.where(reach < 0, np.nan, reach)
+            if has_axes(reach) or reach < 0:
+                reach = np.where(reach < 0, np.nan, reach)
             return self._widened(reach)
         low, high = self._widened(reach)
         best = self.best()
@@ -120,15 +121,16 @@ class Band(Summary):
     @property
     def _has_width(self) -> bool:
         """In any row. If not, the same answers take less work."""
-        return self._n_wide_rows > 0
+        # `around` passes one array twice, which need not be compared with itself.
+        return self.low is not self.high and self._n_wide_rows > 0
 
     @cached_property
     def _n_wide_rows(self) -> int:
         return int(np.count_nonzero(self.low != self.high))
 
+    @np.errstate(over="ignore")
     def _widened(self, reach: Numbers) -> tuple[Array, Array]:
-        with np.errstate(over="ignore"):
-            return self.low - reach * self.scale_below, self.high + reach * self.scale_above
+        return self.low - reach * self.scale_below, self.high + reach * self.scale_above
 
 
 class QuantileBand(Band):

@@ -36,18 +36,22 @@ class OneSided(Summary):
         return least if self.side == "upper" else -greatest
 
     def covering_score(self, y: Array) -> Array:
+        scores = np.array(self.score(y))
+        rows = np.flatnonzero(_is_outside(self, y, scores))
+        if not len(rows):
+            return scores
         # The steps start from the score's magnitude, since an outcome may be on another scale.
-        scores = self.score(y)
-        magnitudes = self.magnitude(scores)
+        magnitudes = self.take(rows).magnitude(scores[rows])
         steps = EPSILON * np.where(magnitudes > 0, magnitudes, 1.0)
-        for _ in range(_MOST_RAISES):
-            low, high = self.ends(scores)
-            is_outside = (y < low) | (y > high)
+        for _ in range(_MOST_RAISES - 1):
+            scores[rows] += steps
+            is_outside = _is_outside(self.take(rows), y[rows], scores[rows])
             if not is_outside.any():
                 return scores
-            scores = np.where(is_outside, scores + steps, scores)
-            steps = 2 * steps
-        return np.where(is_outside, np.inf, scores)  # which holds any outcome
+            rows = rows[is_outside]
+            steps = 2 * steps[is_outside]
+        scores[rows] = np.inf  # which holds any outcome
+        return scores
 
     def ends(self, nc: Numbers) -> tuple[Array, Array]:
         if self.side == "upper":
@@ -64,3 +68,8 @@ class OneSided(Summary):
 
     def take(self, rows: Array) -> Self:
         return replace(self, both_sides=self.both_sides.take(rows))
+
+
+def _is_outside(summary: Summary, y: Array, scores: Array) -> Array:
+    low, high = summary.ends(scores)
+    return np.asarray((y < low) | (y > high))

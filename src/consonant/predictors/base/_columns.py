@@ -49,7 +49,10 @@ class ColumnsMixin:
 
     def _aligned(self, X: TableLike) -> TableLike:
         """X with the columns of the training rows, in their order."""
-        X = with_categories_of(self.mock_rows_, with_columns(X, self.columns_))
+        X = with_columns(X, self.columns_)
+        # A categorical column is of the kind "text", whatever its values.
+        if self.column_kinds_ is None or "text" in self.column_kinds_:
+            X = with_categories_of(self.mock_rows_, X)
         expected = getattr(self, "n_features_in_", None)
         if expected is None:
             return X

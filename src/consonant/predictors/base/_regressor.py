@@ -117,9 +117,10 @@ class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # ty
 
     def _limited(self, contour: NumericContour, strangest: Callable[[], Numbers]) -> NumericContour:
         """`strangest` gives the p-value of an outcome that breaks a learnt limit."""
-        if not self._limit_rule.learns:
-            return contour.limited(self.outcome_space)
-        return contour.limited(self.outcome_space, beyond=strangest())
+        space = self.outcome_space
+        if self._limit_rule.learns:
+            return contour.limited(space, beyond=strangest())
+        return contour if space.is_unlimited else contour.limited(space)
 
     def _examples(
         self,

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..._common.arrays import Array
+from ..._common.arrays import Array, Numbers
 from ..._common.pairs import first_key
 from ..._common.protocols import Folds, Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
 from ...data import distinct, positions
 from ...imprecise import Consonance, LabelContour
 from ...nonconformity import AdaptedLabelScore, Score
-from ...ranking import PValues, Ranking, Ranks, Weights
+from ...ranking import PValues, Ranking, Ranks, Weights, p_value
 from ..base import (
     Classifier,
     Examples,
@@ -138,16 +138,29 @@ class CrossClassifier(Classifier, Cross):
 
     def _predict(self, X: TableLike) -> Array:
         total = sum(first_key(score.label_scores(X, self.classes_)) for score in self._adapted)
-        return np.asarray(self.classes_[np.argmin(total, axis=1)])
+        return self._best_labels(total)
+
+    def _best_labels(self, total_scores: Numbers) -> Array:
+        return np.asarray(self.classes_[np.argmin(total_scores, axis=1)])
 
     def _contour(self, rows: NewRows, consonance: Consonance) -> LabelContour:
         ranks = self._ranks(self._candidate_strata(self.label_plan_, rows))
-        counts = (
-            fold.count(score.label_scores(rows.X, self.classes_))
-            for score, fold in zip(self._adapted, ranks.folds, strict=True)
-        )
-        raw = PValues(ranks.p_value(counts))
+        as_strange: Numbers = 0.0
+        total_scores: Numbers = 0.0
+        for score, fold in zip(self._adapted, ranks.folds, strict=True):
+            scores = score.label_scores(rows.X, self.classes_)
+            as_strange = as_strange + fold.tail(fold.count(scores))
+            if consonance == "anchor":  # so that the models need not run again for the prediction
+                total_scores = total_scores + first_key(scores)
+        raw = PValues(p_value(as_strange, ranks.total, ranks.own_weight))
         strays = None
         if self.strays_ is not None:
             strays = Ranks(self.strays_, rows.strata.codes, self.strays_.own_weight)
-        return self.label_plan_.contour(raw, self.classes_, ranks.floor(), strays, consonance)
+        contour = self.label_plan_.contour(raw, self.classes_, ranks.floor(), strays, consonance)
+        if consonance == "anchor":
+            return contour.anchored(self._best_labels(total_scores))
+        return contour
+
+    def _anchored(self, X: TableLike, contour: LabelContour) -> LabelContour:
+        """`_contour` has anchored it already."""
+        return contour

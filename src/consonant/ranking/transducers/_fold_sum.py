@@ -95,7 +95,7 @@ class FoldSum(Transducer):
             parts.append((simple, Intervals.one(*ends)))
         rest = np.flatnonzero(~is_one_interval & ~is_whole_line)
         if len(rest):
-            parts.append((rest, self.take(rest)._swept(per_row(level, rest))))
+            parts.append((rest, self.take(rest).swept(per_row(level, rest))))
         return Intervals.assembled(len(self), parts)
 
     def count(self, start_by: Array, end_from: Array, least: Array | None = None) -> Array:
@@ -137,8 +137,8 @@ class FoldSum(Transducer):
     def _holds_span(self, level: Numbers, typical: Array) -> Array:
         """Whether the intervals that hold the whole span are enough for the level, as in fact 2."""
         left, right = self._span
-        ends = [fold.table_of_ends(k) for fold, k in zip(self.folds, typical[:, None], strict=True)]
-        low, high = np.array(ends)[:, :, 0].swapaxes(0, 1)
+        ends = [fold.ends(k) for fold, k in zip(self.folds, typical, strict=True)]
+        low, high = np.array(ends).swapaxes(0, 1)
         # In most rows every fold's typical interval holds the span, which needs no search.
         holds = ((low <= left) & (right <= high)).all(axis=0)
         holds &= exceeds(self.ranks.p_value(typical), level)
@@ -149,7 +149,7 @@ class FoldSum(Transducer):
             holds[unsure] = exceeds(part.ranks.p_value(counts), per_row(level, unsure))
         return np.asarray(holds)
 
-    def _swept(self, level: Numbers) -> Intervals:
+    def swept(self, level: Numbers) -> Intervals:
         """The region, from every interval's end that may matter."""
         # The sum is a weighted mean of the folds' scaled counts. So an outcome that is outside
         # every fold's own region is outside ours.
@@ -178,9 +178,10 @@ class FoldSum(Transducer):
 def _steps_between(
     contour: FoldSum, low: Array, high: Array, holding: Array
 ) -> Iterator[tuple[Array, Steps]]:
-    """Some rows at a time, with steps that are right within [low, high], which `holding` hold.
+    """Some rows at a time, with steps that are right within [low, high].
 
-    Rows whose widths have the same power of 2 go together, so that little is padding.
+    `holding` counts the intervals that hold that window. Rows whose widths have the same power of 2
+    go together, so that little is padding.
     """
     meeting = contour.count(high, low, least=holding)
     widths = (meeting - holding).sum(axis=0)
