@@ -15,6 +15,7 @@ from consonant import nonconformity as nc
 from consonant._common.arrays import last_true_of_few
 from consonant.ranking.transducers import _fold_ends
 from tests.helpers import classification, few_rows, regression
+from tests.storage.test_files import reloaded
 
 pytestmark = few_rows
 N_TRAINING = 1500
@@ -126,6 +127,19 @@ def test_cross_regions_do_not_depend_on_the_aim(monkeypatch):
     assert found.intervals == [counted_pieces(low, high, 0.1) for low, high in ends]
 
 
+def test_a_score_may_refuse_outcomes_that_the_search_tries():
+    class Fussy(OwnError):
+        def nonconformity(self, X, y):
+            if (y % 1).any():
+                raise ValueError("outcomes are whole")
+            return super().nonconformity(X, y)
+
+    X, y, new = whole_table(100_000, 60)
+    found = cn.CrossRegressor(Fussy(), CV).fit(X, y).predict_region(new, 0.1, consonance=None)
+    ends = zip(*every_interval(X, y, new, CV.split(X)), strict=True)
+    assert found.intervals == [counted_pieces(low, high, 0.1) for low, high in ends]
+
+
 @pytest.mark.parametrize("width", [0, 1, 127, 128, 129, 128**2, 100_000])
 def test_the_search_for_a_few_rows_finds_any_place(width):
     low = np.array([0, 3, 3, 3, 5])
@@ -136,13 +150,14 @@ def test_the_search_for_a_few_rows_finds_any_place(width):
         np.testing.assert_array_equal(found, answer)
 
 
-def test_remembered_ranks_follow_the_level_the_band_and_the_calibration():
+def test_remembered_ranks_follow_the_level_the_band_and_the_calibration(tmp_path):
     model = cn.InductiveRegressor("precomputed").calibrate([0] * 99, range(1, 100))
     for misses in [*range(1, 100), 10, 20, 10]:
         assert model.predict_region([0], misses / 100).high == 100 - misses
     banded = [model.predict_region([0], 0.2, delta=d).high[0] for d in (0.5, 0.1, 0.001, 0.5)]
     assert 80 < banded[0] == banded[3] < banded[1] < banded[2]
     assert pickle.loads(pickle.dumps(model)).predict_region([0], 0.1).high == 90
+    assert reloaded(model, tmp_path).predict_region([0], 0.2, delta=0.5).high == banded[0]
     assert model.calibrate([0] * 9, range(1, 10)).predict_region([0], 0.1).high == 9
 
 

@@ -30,9 +30,9 @@ class Strata:
 
         `of_labels` is the stratum of each label, if they are ranked apart.
         """
-        column = (
-            replace(self, codes=np.reshape(self.codes, (-1, 1))) if has_axes(self.codes) else self
-        )
+        column = self
+        if has_axes(self.codes):
+            column = replace(self, codes=np.reshape(self.codes, (-1, 1)))
         if of_labels is None:
             return column
         split = column.split_by(of_labels, len(of_labels))

@@ -16,7 +16,7 @@ def with_categories_of(template: TableLike | None, X: TableLike) -> TableLike:
 
     Some learners read the codes alone, and a small batch often declares fewer categories.
     """
-    if not (_has_pandas_dtypes(template) and _has_pandas_dtypes(X)):
+    if not (_is_pandas_frame(template) and _is_pandas_frame(X)):
         return X
     import pandas as pd
 
@@ -58,7 +58,7 @@ def extended_categories(categories: pd.Index, column: pd.Series) -> pd.Index:
     return categories.append(unseen) if len(unseen) else categories
 
 
-def _has_pandas_dtypes(X: object) -> TypeGuard[pd.DataFrame]:
+def _is_pandas_frame(X: object) -> TypeGuard[pd.DataFrame]:
     return hasattr(X, "select_dtypes")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..._common.protocols import TableLike
 from ..values._labels import listed
-from ._pandas import is_pandas, is_pandas_frame
+from ._pandas import is_pandas, is_true_pandas_frame
 
 # The parameter is the wrapped library's own type.
 Frame: TypeAlias = nw.DataFrame[Any]
@@ -42,7 +42,7 @@ def frame_columns(X: object) -> Iterator[Series]:
 def column_names(X: object) -> list[Hashable] | None:
     """The names of a frame's columns, which in pandas need not be text."""
     # Wrapping costs more than a small model's answer. It is what refuses a repeated name, though.
-    if is_pandas_frame(X) and X.columns.is_unique:
+    if is_true_pandas_frame(X) and X.columns.is_unique:
         return list(X.columns.tolist())
     frame = as_frame(X)
     return None if frame is None else list(frame.columns)

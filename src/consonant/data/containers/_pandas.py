@@ -15,7 +15,7 @@ def is_pandas(X: object) -> TypeGuard[pd.DataFrame]:
     return hasattr(X, "iloc")
 
 
-def is_pandas_frame(X: object) -> TypeGuard[pd.DataFrame]:
+def is_true_pandas_frame(X: object) -> TypeGuard[pd.DataFrame]:
     """Whether X is pandas' own frame, and not one that imitates it, as Dask's does."""
     pandas = sys.modules.get("pandas")
     return isinstance(X, getattr(pandas, "DataFrame", ()))

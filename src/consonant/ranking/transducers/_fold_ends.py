@@ -31,11 +31,12 @@ from ._nested import Nested
 
 # Sweeping this many interval ends costs about what aiming once does, however few the rows.
 _CHEAP_CELLS = 4096
-# A window holds the ranks within its radius of a centre, and one more. With a smaller radius than
-# the second, a search aims first; the first then settles about 99 in 100.
-_LEAST_RADIUS = 1
-_RADIUS_WITHOUT_AIMING = 48
-_SWEPT_CELLS = 1 << 16  # at once; a sweep holds about ten arrays of them
+# A window holds the ranks within its radius of a centre, and one more.
+_LEAST_RADIUS = 1  # which, once aimed, settles most ends
+_RADIUS_WITHOUT_AIMING = 48  # about as far as a first guess is off, with some thousands of rows
+# A sweep takes this many ends of each fold at once, which is worth the calls and stays in cache.
+_CELLS_A_FOLD = 6000
+_MOST_CELLS = 1 << 20  # over all the folds; a sweep holds about ten arrays of them
 _SLOPE_RANKS = 8  # on each side, over which the slope is measured
 _MOST_NEWTON_STEPS = 4
 _CLOSE_ENOUGH = 0.5  # ranks, on average
@@ -57,7 +58,9 @@ def region_ends(folds: list[Nested], level: Numbers, start: Array) -> tuple[Arra
     centres = start[:, both_sides]
     radius = max(_CHEAP_CELLS // (2 * centres.size), _LEAST_RADIUS)
     if radius < min(_RADIUS_WITHOUT_AIMING, search.highest_rank):
-        centres = search.aimed(centres)
+        every_end = np.arange(len(search))
+        for part in chunks(len(search), 2 * len(folds), _MOST_CELLS):
+            centres[:, part] = search.take(every_end[part]).aimed(centres[:, part])
     reach = search.settled(centres, radius)
     # No float lies past the largest, so an interval that holds it never stops.
     high = np.where(reach[n_samples:] == LARGEST_FLOAT, np.inf, reach[n_samples:] + 0.0)
@@ -99,7 +102,8 @@ class _Search:
         reach = np.empty(len(self))
         every_row = np.arange(len(self))
         width = min(2 * radius + 1, self.highest_rank) + 1
-        for part in chunks(len(self), len(self.folds) * width, _SWEPT_CELLS):
+        cells_a_fold = min(_CELLS_A_FOLD, _MOST_CELLS // len(self.folds))
+        for part in chunks(len(self), width, cells_a_fold):
             first = centres[:, part] - radius
             reach[part] = self.take(every_row[part]).swept(first, width)
         unsettled = np.flatnonzero(np.isnan(reach))
@@ -136,7 +140,7 @@ class _Search:
             reach_per_p_value = _finite_mean((outer - inner) * self.sizes / (k[:, 1] - k[:, 0]))
             for _ in range(_MOST_NEWTON_STEPS):
                 y = self.sign * np.where(np.isfinite(reach), reach, 0.0)
-                counts = np.array([fold.ranks.count(fold.summary.score(y)) for fold in self.folds])
+                counts = np.array([_rough_count(fold, y) for fold in self.folds])
                 shortfall = self.level - self.ranks.p_value(counts)
                 moves = shortfall * self.sizes  # by which each fold would make up its share
                 if np.abs(moves).mean() < _CLOSE_ENOUGH:
@@ -170,6 +174,14 @@ class _Search:
 
     def _is_enough(self, weight: Array) -> Array:
         return exceeds(p_value(weight, self.ranks.total, self.ranks.own_weight), self.level)
+
+
+def _rough_count(fold: Nested, y: Array) -> Array:
+    """How many intervals hold y, to within rounding. Its score says so without a bisection."""
+    try:
+        return fold.ranks.count(fold.summary.score(y))
+    except Exception:  # a user's score may refuse an outcome that cannot occur
+        return fold.count(y, y)
 
 
 def _finite_mean(values: Array) -> Array:
