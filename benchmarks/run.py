@@ -8,6 +8,7 @@ FILES = [
     "inductive",
     "cross",
     "scores",
+    "default_score",
     "transductive",
     "credal",
     "decisions",

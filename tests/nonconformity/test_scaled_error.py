@@ -128,3 +128,12 @@ def test_skewed_columns_are_evened_out_in_their_own_order():
     np.testing.assert_allclose(even[[125, 250, 375], 0], [0.25, 0.5, 0.75], atol=0.05)
     assert np.ptp(even[:, 1]) == 0 and np.isnan(even[:, 2]).all()
     assert column_knots(sparse.csr_matrix(table)) is None
+
+
+def test_leaves_are_larger_where_outcomes_are_mostly_noise():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 1))
+    noise = rng.normal(size=1500)
+    noisy, clear = (nc.ScaledError(Ridge()).fit(X, k * X[:, 0] + noise) for k in (0, 10))
+    assert [forest.leaf for forest in clear.forests_] == [3, 6]
+    assert [forest.leaf for forest in noisy.forests_] == [7, 7]

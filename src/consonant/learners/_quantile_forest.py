@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,12 +12,9 @@ from sklearn.ensemble import ExtraTreesRegressor
 from .._common.arrays import Array, chunks
 from .._common.saved import Saved
 from ..data import Matrix
+from ._flat_forest import FlatForest, narrowed
 
-# Every row gets 70 × 12 = 840 neighbours, of which some 40 lie in each 5% tail. Saved models
-# depend on both numbers.
-_N_TREES = 70
-_SLOTS_PER_LEAF = 12
-_N_NEIGHBOURS = _N_TREES * _SLOTS_PER_LEAF
+_SLOTS_PER_LEAF = 12  # saved models depend on it
 
 # A split tries about this many columns, which bounds the cost in wide tables.
 _COLUMNS_TRIED = 30
@@ -49,6 +47,43 @@ class Neighbours(NamedTuple):
     share_at_extremes: Array  # rows × 2: of those with the least and the greatest outcome seen
 
 
+class _Ranked(NamedTuple):
+    """The training rows' errors or outcomes as ranks, which sort three times as fast as floats."""
+
+    distinct: Array  # rising
+    ranks: Array  # leaves × slots: positions in `distinct`
+
+    @classmethod
+    def of(cls, values: Array, slots: Array) -> Self:
+        distinct, ranks = np.unique(values, return_inverse=True)
+        return cls(distinct, ranks.astype(np.int32)[slots])
+
+    def quantiles(self, leaves: Array, positions: Array, is_left_out: Array | None) -> Array:
+        """Rows × levels: the mean of the neighbours' sorted values at each level's `positions`.
+
+        Those are levels × window if no neighbour is left out, and else rows × levels × window.
+        """
+        ranks = _in_leaves(self.ranks, leaves)
+        if is_left_out is not None:
+            ranks[is_left_out] = len(self.distinct)  # which sorts last
+        ranks.sort(axis=1)
+        if is_left_out is None:
+            chosen = ranks.T[positions.T]
+        else:
+            chosen = ranks[np.arange(len(ranks)), positions.T]
+        return np.asarray(self.distinct.take(chosen).mean(axis=0).T)
+
+
+class _Tables(NamedTuple):
+    """What a new row reads of its leaves."""
+
+    errors: _Ranked
+    outcomes: _Ranked
+    # The size of the error, and whether the outcome is the least or the greatest one seen.
+    traits: Array  # 3 × training rows
+    trait_sums: Array  # 3 × leaves, over their slots
+
+
 class QuantileForest(BaseEstimator):  # type: ignore[misc]
     """Quantiles of the errors and outcomes of the training rows that are like a row.
 
@@ -61,49 +96,54 @@ class QuantileForest(BaseEstimator):  # type: ignore[misc]
         The fewest rows in a leaf.
     random_state : int
         Seeds the trees, and the choice of the rows that a leaf keeps.
+    n_trees : int, default=70
+        The number of trees, each of which gives a row 12 neighbours.
 
     Attributes
     ----------
-    trees_ : ExtraTreesRegressor, or Trees once loaded
-        The forest.
+    trees_ : FlatForest
+        The forest. A file before format version 6 has `Trees` or scikit-learn's own.
     errors_, y_ : ndarray of shape (n_samples,)
         The training rows' signed errors and outcomes.
-    first_node_ : ndarray of shape (n_trees,)
-        Added to a tree's own number for a node, it gives a number across the forest.
-    slot_row_ : ndarray of shape (n_nodes,)
-        By that number, each leaf's row in `slots_`.
     slots_ : ndarray of shape (n_leaves, 12)
         The training rows that each leaf keeps. A small leaf repeats some.
+    first_node_ : ndarray of shape (n_trees,), or None
+        For those older forests. Added to a tree's own number for a node, it gives a number across
+        the forest.
+    slot_row_ : ndarray of shape (n_nodes,), or None
+        By that number, each leaf's row in `slots_`.
     """
 
     saved = Saved(fitted=("trees_", "errors_", "y_", "first_node_", "slot_row_", "slots_"))
 
-    def __init__(self, leaf: int, random_state: int) -> None:
+    first_node_: Array | None
+    slot_row_: Array | None
+
+    def __init__(self, leaf: int, random_state: int, n_trees: int = 70) -> None:
         self.leaf = leaf
         self.random_state = random_state
+        self.n_trees = n_trees
 
     def fit(
         self, features: Matrix, targets: Array, errors: Array, y: Array, most_tried: float
     ) -> Self:
         """Grow trees that predict `targets`, and keep the errors and outcomes in their leaves."""
-        self.trees_ = extra_trees(
-            features.shape[1], _N_TREES, self.leaf, self.random_state, most_tried
+        self.__dict__.pop("_tables", None)
+        forest = extra_trees(
+            features.shape[1], self.n_trees, self.leaf, self.random_state, most_tried
         )
-        self.trees_.fit(features, targets)
+        forest.fit(features, targets)
+        self.trees_ = FlatForest.of(forest.estimators_, keep_values=False)
         self.errors_ = errors
         self.y_ = y
+        self.first_node_ = None
+        self.slot_row_ = None
 
-        leaves = self.trees_.apply(features)
-        n_nodes = leaves.max(axis=0) + 1
-        self.first_node_ = np.cumsum(n_nodes) - n_nodes
         # List the rows of each leaf in turn, each leaf's in the order of their errors.
         by_error = np.argsort(errors, kind="stable")
-        nodes = (leaves + self.first_node_)[by_error].ravel()
-        rows_by_leaf = by_error[np.argsort(nodes, kind="stable") // _N_TREES]
-        node_sizes = np.bincount(nodes)
-        is_leaf = node_sizes > 0
-        self.slot_row_ = (np.cumsum(is_leaf) - 1).astype(np.int32)
-        self.slots_ = rows_by_leaf[self._kept_positions(node_sizes[is_leaf])].astype(np.int32)
+        leaves = narrowed(self._leaves(features)[by_error].ravel())
+        rows_by_leaf = by_error[np.argsort(leaves, kind="stable") // self.n_trees]
+        self.slots_ = narrowed(rows_by_leaf[self._kept_positions(np.bincount(leaves))])
         return self
 
     def neighbours(
@@ -113,33 +153,60 @@ class QuantileForest(BaseEstimator):  # type: ignore[misc]
 
         With `groups`, the rows are the training rows, and none has a neighbour of its own group.
         """
-        leaves = self.trees_.apply(features)
+        leaves = self._leaves(features)
         parts = []
-        for part in chunks(len(leaves), _N_NEIGHBOURS):
-            slot_rows = self.slot_row_[leaves[part] + self.first_node_]
-            rows = self.slots_[slot_rows].reshape(-1, _N_NEIGHBOURS)
-            is_left_out = None if groups is None else groups[rows] == groups[part, None]
-            parts.append(self._described(rows, levels, is_left_out))
+        for part in chunks(len(leaves), self._n_neighbours):
+            if groups is None:
+                parts.append(self._of_new_rows(leaves[part], levels))
+            else:
+                parts.append(self._of_training_rows(leaves[part], levels, groups, groups[part]))
         return Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _described(self, rows: Array, levels: Array, is_left_out: Array | None) -> Neighbours:
-        errors = self.errors_[rows]
-        outcomes = self.y_[rows]
-        if is_left_out is None:
-            counts = np.full(len(rows), _N_NEIGHBOURS)
-            mean_error = np.abs(errors).sum(axis=1) / counts
-        else:
-            is_left_out[is_left_out.all(axis=1)] = False  # a row needs some neighbours
-            counts = _N_NEIGHBOURS - is_left_out.sum(axis=1)
-            mean_error = np.abs(errors).sum(axis=1, where=~is_left_out) / counts
-            errors[is_left_out] = np.inf
-            outcomes[is_left_out] = np.inf
-        at_extremes = [(outcomes == end).sum(axis=1) for end in (self.y_.min(), self.y_.max())]
+    @cached_property
+    def _tables(self) -> _Tables:
+        y = self.y_
+        traits = np.array([np.abs(self.errors_), y == y.min(), y == y.max()])
+        return _Tables(
+            _Ranked.of(self.errors_, self.slots_),
+            _Ranked.of(y, self.slots_),
+            traits,
+            np.array([trait[self.slots_].sum(axis=1) for trait in traits]),
+        )
+
+    @property
+    def _n_neighbours(self) -> int:
+        return self.n_trees * _SLOTS_PER_LEAF
+
+    def _leaves(self, features: Matrix) -> Array:
+        """Rows × trees: rows of `slots_`."""
+        found = self.trees_.apply(features)
+        return found if self.slot_row_ is None else self.slot_row_[found + self.first_node_]
+
+    def _of_new_rows(self, leaves: Array, levels: Array) -> Neighbours:
+        means = self._tables.trait_sums.take(leaves, axis=1).sum(axis=2) / self._n_neighbours
+        positions = (levels * self._n_neighbours).astype(np.intp)
+        return self._described(leaves, positions, None, means)
+
+    def _of_training_rows(
+        self, leaves: Array, levels: Array, groups: Array, own_groups: Array
+    ) -> Neighbours:
+        rows = _in_leaves(self.slots_, leaves).astype(np.intp)
+        is_left_out = groups.take(rows) == own_groups[:, None]
+        is_left_out[is_left_out.all(axis=1)] = False  # a row needs some neighbours
+        is_kept = ~is_left_out
+        counts = is_kept.sum(axis=1)
+        sums = [trait.take(rows).sum(axis=1, where=is_kept) for trait in self._tables.traits]
+        positions = (levels * counts[:, None, None]).astype(np.intp)
+        return self._described(leaves, positions, is_left_out, np.array(sums) / counts)
+
+    def _described(
+        self, leaves: Array, positions: Array, is_left_out: Array | None, trait_means: Array
+    ) -> Neighbours:
         return Neighbours(
-            _quantiles(errors, counts, levels),
-            _quantiles(outcomes, counts, levels),
-            mean_error,
-            np.column_stack(at_extremes) / counts[:, None],
+            self._tables.errors.quantiles(leaves, positions, is_left_out),
+            self._tables.outcomes.quantiles(leaves, positions, is_left_out),
+            mean_error=trait_means[0],
+            share_at_extremes=trait_means[1:].T,
         )
 
     def _kept_positions(self, leaf_sizes: Array) -> Array:
@@ -155,8 +222,7 @@ class QuantileForest(BaseEstimator):  # type: ignore[misc]
         return np.asarray(starts + (shares * sizes).astype(int))
 
 
-def _quantiles(values: Array, counts: Array, levels: Array) -> Array:
-    """Rows × levels, among the `counts` smallest values of each row. It sorts in place."""
-    values.sort(axis=1)
-    ranks = (levels[:, None] * counts[:, None]).astype(int)
-    return np.asarray(np.take_along_axis(values[None], ranks, axis=2).mean(axis=2).T)
+def _in_leaves(table: Array, leaves: Array) -> Array:
+    """Rows × neighbours: a copy of what a table of leaves × slots holds for each row's leaves."""
+    n_samples, n_trees = leaves.shape
+    return table.take(leaves, axis=0).reshape(n_samples, n_trees * _SLOTS_PER_LEAF)

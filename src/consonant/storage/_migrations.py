@@ -130,9 +130,16 @@ def _from_version_4(names: set[str], attributes: Attributes, origin: Origin) -> 
         attributes["tallies_"] = None
 
 
+def _from_version_5(names: set[str], attributes: Attributes, origin: Origin) -> None:
+    """Every quantile forest had the same size. Its trees stay in the form that they have."""
+    if "ErrorForest" in names:
+        attributes["n_trees"] = 70
+
+
 _STEPS: dict[int, Step] = {
     1: _from_version_1,
     2: _from_version_2,
     3: _from_version_3,
     4: _from_version_4,
+    5: _from_version_5,
 }

@@ -20,10 +20,18 @@ from sklearn.svm import LinearSVC
 from .. import calibration, dated, forecasting, nonconformity, predictors
 from .._common.saved import Saved
 from ..data import Calendar, TableEncoder, Times
-from ..learners import OneLabel, QuantileForest, Renumbered, TreeClassifier, TreeRegressor, Trees
+from ..learners import (
+    FlatForest,
+    OneLabel,
+    QuantileForest,
+    Renumbered,
+    TreeClassifier,
+    TreeRegressor,
+    Trees,
+)
 from ..ranking import Ranking
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 
 class ModelFileError(ValueError):
@@ -132,6 +140,7 @@ _CLASSES: dict[str, type] = {
     **nonconformity.STORED_PARTS,
     "EstimateColumn": nonconformity.EstimateColumn,
     "ErrorForest": QuantileForest,
+    "FlatForest": FlatForest,
     "OneLabel": OneLabel,
     "Renumbered": Renumbered,
     "TreeClassifier": TreeClassifier,

@@ -51,7 +51,7 @@ class ScaledError(LearnsCentre):
     that holds it: 0 at the median, 1 at the ends of the 90% interval, 2 at those of the 99% one,
     and so on. `fit` has three steps:
 
-    1. The regressor is trained on 5 folds, and so are extra trees and a ridge line. The centre is
+    1. The regressor is trained on 3 folds, and so are extra trees and a ridge line. The centre is
        the blend of their fold means that has the least out-of-fold error.
     2. Two quantile forests, one grown on the out-of-fold errors and one on the outcomes, each
        offer three estimates of 23 quantiles.
@@ -73,8 +73,10 @@ class ScaledError(LearnsCentre):
     ----------
     models_ : list of estimators
         The regressor of each fold, or the one that came trained.
-    companions_, lines_ : list of estimators
-        The extra trees and the ridge line of each fold; empty if they have no weight.
+    companions_ : list of forests
+        One forest of all the folds' extra trees; empty if they have no weight.
+    lines_ : list of estimators
+        The ridge line of each fold; empty if they have no weight.
     blend_ : ndarray of shape (3,)
         The weights of the regressor, the trees and the line in the centre.
 

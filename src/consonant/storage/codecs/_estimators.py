@@ -6,8 +6,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from ...learners import QuantileForest, Trees
-from ...nonconformity import ScaledError
+from ...learners import Trees
 from .._json import Node, expect
 from .._libraries import Origin
 from .._migrations import migrate
@@ -50,11 +49,6 @@ def _encode_ours(value: object, encode: Encoder) -> Node:
     stored = OURS_BY_CLASS[type(value)]
     attributes = stored_attributes(value)
     state = stored.declared_state(attributes)
-    # The forests that we grow ourselves must not tie the file to a scikit-learn version.
-    if isinstance(value, QuantileForest):
-        state["trees_"] = Trees.of(value.trees_)
-    if isinstance(value, ScaledError) and "companions_" in state:
-        state["companions_"] = [Trees.of(forest) for forest in value.companions_]
     # Mock rows of odd types must not make a file fail to save, or need trust to load.
     if "mock_rows_" in state and not encode.is_plain_data(state["mock_rows_"]):
         state["mock_rows_"] = None

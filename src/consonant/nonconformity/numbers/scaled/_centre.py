@@ -9,14 +9,22 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge
+from sklearn.tree import ExtraTreeRegressor
 
 from ...._common.arrays import Array, per_row
 from ...._common.protocols import Learner, TableLike
 from ...._common.saved import Saved
 from ....data import Matrix, TableEncoder, outcome_scale, take_params, take_rows
-from ....learners import column_knots, evened, extra_trees, is_precomputed, predictions, train
+from ....learners import (
+    FlatForest,
+    column_knots,
+    evened,
+    extra_trees,
+    is_precomputed,
+    predictions,
+    train,
+)
 from ...base import RegrNC
 from ._rows import Shuffled
 
@@ -25,8 +33,8 @@ _DECIMALS = 9
 _FURTHEST = 1e30  # a centre is a feature of trees, which work in single precision
 
 # These sizes are tuning, which benchmarks/tightness.py measures. None affects coverage.
-_N_FOLDS = 5
-_TREES_PER_FOLD = 20
+_N_FOLDS = 3  # each costs one fit of the regressor, and one call of it for every batch
+_TREES_PER_FOLD = 12
 _MOST_LEAVES = 3000  # in one of those trees
 _SHARE_TRIED = 1.0  # of the columns, at a split
 _FEATURES_PER_PENALTY = 30  # the ridge penalty grows with the table's width
@@ -75,7 +83,7 @@ class LearnsCentre(RegrNC):
     random_state: int
 
     models_: list[Learner]
-    companions_: list[ExtraTreesRegressor]
+    companions_: list[FlatForest]  # before format version 6, `Trees` or scikit-learn's forests
     lines_: list[Ridge]
     # Files before format version 4 have neither of these.
     knots_: Array | None = None
@@ -144,14 +152,19 @@ class LearnsCentre(RegrNC):
         folds = rows.group_codes % _N_FOLDS
         sample_folds = folds[: len(sample.y)]
         out_of_fold = np.empty((3, len(sample.y)))
+        all_trees = []
         for fold in np.unique(sample_folds).tolist():
             self.models_.append(self._trained_regressor(rows, np.flatnonzero(folds != fold)))
             training = np.flatnonzero(sample_folds != fold)
-            self.companions_.append(_trained_trees(sample, training, self.random_state + fold))
+            trees = _trained_trees(sample, training, self.random_state + fold)
+            all_trees.extend(trees)
+            self.companions_.append(FlatForest.of(trees, keep_values=True))
             self.lines_.append(_trained_line(sample, training))
             held = np.flatnonzero(sample_folds == fold)
             X = take_rows(rows.X, held)
             out_of_fold[:, held] = self._centres(X, sample.for_trees[held], _LATEST_FOLD)
+        # The folds have as many trees each, so one forest of them all gives their mean, and sooner.
+        self.companions_ = [FlatForest.of(all_trees, keep_values=True)]
         return out_of_fold
 
     def _trained_regressor(self, rows: Shuffled, training: Array) -> Learner:
@@ -185,16 +198,17 @@ class LearnsCentre(RegrNC):
             of_trees[:] = np.mean(outputs, axis=0)
         if self.lines_:
             line_features = self.line_encoder_.encode(X)
-            outputs = [line.predict(line_features) for line in self.lines_[folds]]
+            # The checks in a line's `predict` take far longer than the product.
+            outputs = [line_features @ line.coef_ + line.intercept_ for line in self.lines_[folds]]
             # Far from the training rows, a line would run off beyond any outcome seen.
             of_line[:] = np.mean(outputs, axis=0).clip(*self.span_)
         return centres.round(_DECIMALS)
 
 
-def _trained_trees(sample: _Sample, training: Array, seed: int) -> ExtraTreesRegressor:
+def _trained_trees(sample: _Sample, training: Array, seed: int) -> list[ExtraTreeRegressor]:
     leaf_size = 1 + len(sample.y) // _MOST_LEAVES
     trees = extra_trees(sample.for_trees.shape[1], _TREES_PER_FOLD, leaf_size, seed, _SHARE_TRIED)
-    return trees.fit(sample.for_trees[training], sample.y[training])
+    return list(trees.fit(sample.for_trees[training], sample.y[training]).estimators_)
 
 
 def _trained_line(sample: _Sample, training: Array) -> Ridge:

@@ -33,8 +33,11 @@ _WINDOW_WIDTHS = np.minimum(np.minimum(LEVELS, 1 - LEVELS), _WIDEST_WINDOW)
 _WINDOWS = LEVELS[:, None] + _WINDOW_WIDTHS[:, None] * np.array([-0.3, -0.1, 0.1, 0.3])
 
 # These sizes are tuning, which benchmarks/tightness.py measures. None affects coverage.
+_ERROR_TREES = 40  # which give a row 480 neighbours, with 24 in each 5% tail
+_OUTCOME_TREES = 24
 _GROUPS_PER_ERROR_LEAF = 3
 _GROUPS_PER_OUTCOME_LEAF = 6
+_MOST_LEAVES_IN_NOISE = 200  # in a tree, where the centre explains nothing
 _SHARE_TRIED_FOR_ERRORS = 0.5  # of the columns, at a split. Errors are mostly noise.
 _SHARE_TRIED_FOR_OUTCOMES = 1.0
 # A node stays a leaf if every split tried is too lopsided, which among fewer columns is common.
@@ -48,8 +51,12 @@ def grown_forests(sample: Centred, y: Array, group_codes: Array, seed: int) -> l
     errors = y - sample.centre
     # A leaf must hold several groups, or a row would have only its own to learn from.
     group_size = len(group_codes) // len(np.unique(group_codes))
-    by_error = QuantileForest(_GROUPS_PER_ERROR_LEAF * group_size, seed)
-    by_outcome = QuantileForest(_GROUPS_PER_OUTCOME_LEAF * group_size, seed + 1)
+    # Where outcomes are mostly noise, small leaves would follow it.
+    least_leaf = int(len(y) * _unexplained_share(errors, y) / _MOST_LEAVES_IN_NOISE)
+    error_leaf = max(_GROUPS_PER_ERROR_LEAF * group_size, least_leaf)
+    outcome_leaf = max(_GROUPS_PER_OUTCOME_LEAF * group_size, least_leaf)
+    by_error = QuantileForest(error_leaf, seed, _ERROR_TREES)
+    by_outcome = QuantileForest(outcome_leaf, seed + 1, _OUTCOME_TREES)
     # Roots and ranks keep a few wild rows from deciding every split.
     root_error_on_each_side = np.sqrt(np.maximum(np.column_stack([errors, -errors]), 0))
     ranks = rankdata(y)
@@ -114,3 +121,10 @@ def with_centre(rows: Centred) -> Matrix:
     n_copies = int(np.clip(features.shape[1] // _FEATURES_PER_CENTRE, 1, _MOST_CENTRES))
     copies = np.tile(rows.centre[:, None], n_copies)
     return append_features(features, copies)
+
+
+def _unexplained_share(errors: Array, y: Array) -> float:
+    """Like 1 − R², but from absolute errors, which a few wild rows sway less. y's median is 0."""
+    of_centre = np.abs(errors).sum()
+    of_median = np.abs(y).sum()
+    return float(of_centre / of_median) ** 2 if of_centre < of_median else 1.0
