@@ -1,7 +1,7 @@
 """Regression trees as a few flat arrays, which all the rows descend together.
 
 scikit-learn's forests cost about 50 µs for each tree, however few the rows, and Treelite's take
-90 bytes for each node. These cost one pass for each level, and take about 10 bytes. They reach the
+90 bytes for each node. These cost one pass for each level, and take about 14 bytes. They reach the
 very leaves that scikit-learn's do.
 """
 
@@ -151,7 +151,8 @@ def narrowed(numbers: Array) -> Array:
 
 def _single_at_most(thresholds: Array) -> Array:
     """Rounded down to single precision, which leaves each single on the side where it was."""
-    nearest = thresholds.astype(np.float32)
+    # Beside gaps, scikit-learn 1.6 can leave a threshold of NaN, which sends every value right.
+    nearest = np.where(np.isnan(thresholds), -np.inf, thresholds).astype(np.float32)
     below = np.nextafter(nearest, np.float32(-np.inf))
     return np.where(nearest > thresholds, below, nearest)
 
