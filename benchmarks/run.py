@@ -9,6 +9,7 @@ FILES = [
     "cross",
     "one_row",
     "scores",
+    "default_score",
     "transductive",
     "pipelines",
     "credal",
