@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import importlib
 import inspect
-import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from time import monotonic
 from types import ModuleType
 from typing import TypeVar
 
-T = TypeVar("T")
+from .status_line import working
 
-_QUIET_SECONDS = 1.0  # a bar for anything quicker would only flicker
-_bars_running = 0
+T = TypeVar("T")
 
 
 class ConformalWarning(UserWarning):
@@ -53,24 +50,10 @@ def require(module: str, extra: str) -> ModuleType:
 
 def progress(items: Iterable[T], total: int | None, description: str) -> Iterator[T]:
     """Yield the items. On a terminal, the outermost loop shows a bar once it has run a second."""
-    global _bars_running
-    if _bars_running or not sys.stderr.isatty():
+    if total == 0:  # as is usual in some calls that take microseconds
         yield from items
         return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task(description, total=total)
-    started = monotonic()
-    _bars_running += 1
-    try:
+    with working(description, total) as work:
         for item in items:
             yield item
-            bar.advance(task)
-            if monotonic() - started > _QUIET_SECONDS:
-                bar.start()
-    finally:
-        _bars_running -= 1
-        if bar.live.is_started:
-            bar.stop()
+            work.n_done += 1

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import App, Parameter
 
 from .. import __version__
+from .._common.status_line import working
 from .._common.tasks import Task
 from ..tables import Notes
 from ._forecast_options import Forecasting
@@ -31,6 +34,13 @@ _TRAINING = Training()
 _LIMITS = Limits()
 _OUTPUT = Output()
 _FORECASTING = Forecasting()
+
+
+@contextmanager
+def _running(out: Path | None, *other_outputs: Path | None) -> Iterator[Notes]:
+    """What every command works within. Gives its notes."""
+    with naming_unwritten(out, *other_outputs), noting_warnings() as notes, working("Working"):
+        yield notes
 
 
 @app.command
@@ -84,7 +94,7 @@ def predict(
         _refuse_training_options(training)
     trusted = trust or []
     question = Question(event, side)
-    with naming_unwritten(output.out, output.report), noting_warnings() as notes:
+    with _running(output.out, output.report) as notes:
         if new.is_dir() or workers is not None or scheduler is not None:
             from .commands._predict_folder import predict_folder
 
@@ -128,7 +138,7 @@ def fit(
     out
         The model file to write.
     """
-    with naming_unwritten(out), noting_warnings() as notes:
+    with _running(out) as notes:
         from .commands._fit import fit_table
 
         fit_table(data, out, training, reading, notes)
@@ -156,7 +166,7 @@ def evaluate(
     folds
         The number of cross-validation folds.
     """
-    with naming_unwritten(output.out, output.report), noting_warnings() as notes:
+    with _running(output.out, output.report) as notes:
         from .commands._evaluate import evaluate_table
 
         evaluate_table(data, folds, training, output, reading, notes)
@@ -196,7 +206,7 @@ def forecast(
     plot
         Draw the history and the forecasts in a .png, .svg or .pdf file.
     """
-    with naming_unwritten(output.out, output.report, plot, save), noting_warnings() as notes:
+    with _running(output.out, output.report, plot, save) as notes:
         from .commands._forecast import Files, forecast_table
 
         files = Files(data, model, save, plot)
@@ -238,7 +248,7 @@ def next_value(
     plot
         Draw the contour, or the forecast, in a .png, .svg or .pdf file.
     """
-    with naming_unwritten(output.out, output.report, plot), noting_warnings() as notes:
+    with _running(output.out, output.report, plot) as notes:
         from .commands._next import next_of_column
 
         next_of_column(data, column, time, task, limits, plot, event, output, reading, notes)

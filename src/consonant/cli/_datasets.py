@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.status_line import working
 from ..data import listed
 from ..ranking import exceeds, p_value
 from ..tables import (
@@ -104,6 +105,7 @@ def _are_enough(n_groups: int, alpha: float) -> bool:
     return not exceeds(p_value(0, n_groups), alpha)
 
 
+@working("Reading the columns")
 def checked_dataset(table: Table, training: Training, reading: Reading) -> Dataset:
     finder = _find_time if training.finds_time else None
     data = dataset_of(table, training.roles(), reading, finder)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .._common.parts import learnt_values
+from .._common.status_line import working
 from ..calibration import VennAbersClassifier
 from ..data import as_frame, column_values, is_missing
 from ..imprecise import JointSpace, LabelSpace
@@ -65,6 +66,7 @@ class SavedModel:
         return FrameReader(self.schema, options, columns, template=self.predictor.mock_rows_)
 
 
+@working("Loading the model")
 def load_model(path: Path, trusted: list[str], content: bytes | None = None) -> SavedModel:
     """From `content`, if the file has been read already."""
     predictor, stored_schema = read_model(path, trusted, content)

@@ -7,9 +7,11 @@ import sys
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import TextIO, cast
 
 from .._common.files import written_whole
 from .._common.messages import require
+from .._common.status_line import status_hidden, working
 from ..tables import Notes, Piece, Writer, write_delimited, writer_for
 from ._levels import levels_of
 from ._options import Output
@@ -58,6 +60,7 @@ def write_page(path: Path, html: str) -> None:
         draft.write_text(html, encoding="utf-8")
 
 
+@working("Drawing")
 def write_plot(path: Path, subject: object, outcome: str | None = None, **options: object) -> None:
     from ..plot import picture
 
@@ -86,7 +89,17 @@ def _check_report(path: Path) -> None:
         require(module, "plot")
 
 
+class _StandardOutput(io.TextIOBase):
+    """Hides the status line as it writes: a pipe to `head` or `less` ends on the same terminal."""
+
+    def write(self, text: str) -> int:
+        with status_hidden():
+            n_written = sys.stdout.write(text)
+            sys.stdout.flush()
+        return n_written
+
+
 def _to_standard_output(pieces: Iterable[Piece]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
-    write_delimited(sys.stdout, pieces)
+    write_delimited(cast(TextIO, _StandardOutput()), pieces)

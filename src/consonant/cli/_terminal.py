@@ -15,6 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from .._common.arrays import Array
+from .._common.status_line import status_hidden
 from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen
 from ..tables import Notes, Piece, as_text, displayed, printable
 from ._verdicts import what_a_verdict_means, with_verdicts
@@ -51,9 +52,10 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
             table.add_column(Text(header[position]), justify="right", overflow="fold")
         for row in rows:
             table.add_row(*(Text(row[position]) for position in positions))
-        if number:
-            console.print()
-        console.print(table)
+        with status_hidden():
+            if number:
+                console.print()
+            console.print(table)
     if any(heading.startswith("verdict_") for heading in header[n_inputs:]):
         notes.add(what_a_verdict_means(levels[0]))
     if len(rows) < n_rows or len(shown) < len(header):
@@ -74,7 +76,8 @@ def print_bars(contour: Contour, y: Array, alpha: float) -> None:
     table.add_column(justify="right")
     for name, plausibility in bars:
         table.add_row(Text(name), f"{plausibility:.3f}", "█" * round(_FULL_BAR * plausibility))
-    Console().print(table, "")
+    with status_hidden():
+        Console().print(table, "")
 
 
 def _label_bars(contour: LabelContour, alpha: float) -> list[tuple[str, float]]:

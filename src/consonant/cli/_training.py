@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .._common.status_line import working
 from ..data import label_codes
 from ..dated import DatedPredictor, orders_rows, outcomes_move
 from ..evaluation import Evaluation, TooFewTimes, evaluate, evaluate_in_time_order
@@ -79,6 +80,7 @@ def _mondrian_rule(data: Dataset, training: Training, recipe: Recipe, notes: Not
     return False
 
 
+@working("Training")
 def trained(data: Dataset, training: Training, notes: Notes) -> Predictor:
     """A dated predictor fits each of its parts only when new rows, or a model file, need it."""
     predictor = build_predictor(data, training, notes)
@@ -124,6 +126,7 @@ def is_in_time_order(data: Dataset, training: Training) -> bool:
     return is_named or orders_rows(data.X, data.time) or outcomes_move(data.X, data.y, data.time)
 
 
+@working("Evaluating in time order")
 def evaluated_in_time_order(
     data: Dataset, training: Training, levels: list[float], notes: Notes
 ) -> Evaluation | None:

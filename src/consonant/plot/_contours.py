@@ -30,6 +30,7 @@ _MOST_LABELS = 30
 _CHARACTERS_ACROSS = 45  # labels that take more are turned upright
 _LEVEL_FOR_ONE_ROW = 0.1
 _LEVELS_FOR_A_BATCH = (0.1, 0.25, 0.5)
+_N_SLICES = 1000  # of a curve's width, each narrower than a pixel of the usual picture
 
 
 def label_contour(contour: LabelContour, ax: Axes | None = None, alpha: float = 0.1) -> Axes:
@@ -152,7 +153,7 @@ def visible_steps(
     """A single row's edges and values, cut to a range that shows it down to `lowest`, and `also`.
 
     The first and the last edge are the ends of that range. Each step runs up to the next one, and
-    impossible outcomes have steps of height 0.
+    impossible outcomes have steps of height 0. Steps too fine to see are joined.
     """
     low, high, values = contour.steps()
     is_shown = values > lowest
@@ -177,7 +178,29 @@ def visible_steps(
     if np.isfinite(edges[-1]):
         edges = np.append(edges, np.inf)
         values = np.append(values, 0.0)
-    return edges.clip(left - margin, right + margin), values
+    return _thinned(edges.clip(left - margin, right + margin), values)
+
+
+def _thinned(edges: Array, values: Array) -> tuple[Array, Array]:
+    """At most three steps from each thin slice of the width, however many rows calibrated.
+
+    Of the steps that start in a slice, the last is kept, since it may run on. So are the lowest
+    and the highest, unless the line from the slice before to that last step passes them anyway.
+    """
+    if len(values) <= _N_SLICES:
+        return edges, values
+    slices = np.digitize(edges[:-1], np.linspace(edges[0], edges[-1], _N_SLICES + 1))
+    last = np.flatnonzero(np.diff(slices, append=slices[-1] + 1))
+    first = np.append(0, last[:-1] + 1)
+    entering = values[np.append(0, last[:-1])]
+    leaving = values[last]
+    by_height = np.lexsort((values, slices))
+    lowest = by_height[first]
+    highest = by_height[last]
+    dips = lowest[values[lowest] < np.minimum(entering, leaving)]
+    peaks = highest[values[highest] > np.maximum(entering, leaving)]
+    kept = np.unique(np.concatenate([[0], last, dips, peaks]))
+    return np.append(edges[kept], edges[-1]), values[kept]
 
 
 def _mark_level(ax: Axes, alpha: float) -> None:

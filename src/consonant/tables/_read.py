@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ import pandas as pd
 
 from .._common.files import errors_naming
 from .._common.messages import require
+from .._common.status_line import status_hidden, working
 from . import _limits
 from ._notes import Notes
 from ._options import ReadOptions
@@ -61,7 +62,7 @@ def read_table(path: Path, wanted: list[str], options: ReadOptions, notes: Notes
     ValueError
         If the file is damaged, ambiguous or over a limit.
     """
-    with _on_disk(path, is_held_whole=True) as (readable, name):
+    with working("Reading"), _on_disk(path, is_held_whole=True) as (readable, name):
         source = _Source(readable, name, lambda: Expected(wanted), options, is_held_whole=True)
         pieces = list(source.pieces(notes))
     by_column = zip(*(piece.columns for piece in pieces), strict=True)
@@ -163,6 +164,7 @@ def _on_disk(path: Path, is_held_whole: bool) -> Iterator[tuple[Path, str]]:
             errors_naming(f"{name}, copied to {tempfile.gettempdir()} (TMPDIR)", Path(folder)),
             sys.stdin.buffer if is_standard_input else path.open("rb") as pipe,
             copy.open("wb") as file,
+            status_hidden() if pipe.isatty() else nullcontext(),  # while the rows are typed
         ):
             while block := pipe.read(_COPY_BYTES):
                 file.write(block)

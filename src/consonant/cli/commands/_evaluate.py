@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._common.arrays import per_row
+from ..._common.status_line import status_hidden, working
 from ...data import take_rows
 from ...imprecise import percent
 from ...tables import Dataset, Notes, Piece, Writer
@@ -107,7 +108,8 @@ def _write_two_tables(
     sideways = overall.set_index("alpha").T.rename(columns=lambda level: f"{percent(level)}%")
     write([Piece.of_frame(sideways.rename_axis("measure").reset_index())])
     if by_category is not None:
-        print()
+        with status_hidden():
+            print()
         write([Piece.of_frame(by_category)])
 
 
@@ -143,6 +145,7 @@ def _verdict_on_order(evaluation: Evaluation, data: Dataset) -> str:
     )
 
 
+@working("Writing the report")
 def _page(
     evaluation: Evaluation, data: Dataset, training: Training, levels: list[float], notes: Notes
 ) -> str:

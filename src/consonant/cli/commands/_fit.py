@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ..._common.status_line import working
 from ...tables import Notes
 from .._datasets import read_dataset
 from .._options import Reading, Training
@@ -21,7 +22,9 @@ def fit_table(path: Path, out: Path, training: Training, reading: Reading, notes
     from .._training import trained
 
     predictor = trained(data, training, notes)
-    write_model(predictor, out, data.schema.to_data())
+    # A dated predictor trains its parts as it is saved.
+    with working("Saving" if data.time is None else "Training"):
+        write_model(predictor, out, data.schema.to_data())
     note_rare_labels(predictor, notes)
     if data.time is not None:
         name = time_name(data.schema, data.time)

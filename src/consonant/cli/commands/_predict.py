@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ..._common.arrays import per_row
 from ..._common.messages import progress
+from ..._common.status_line import working
 from ...tables import (
     Dataset,
     Notes,
@@ -145,6 +146,7 @@ def _answer_all(
     return kept[0]
 
 
+@working("Writing the report")
 def _page(
     answerer: Answerer,
     answers: Answers,
