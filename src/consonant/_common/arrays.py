@@ -71,8 +71,14 @@ def unique_rows(table: Array) -> tuple[Array, Array]:
     Rows are compared as opaque bytes, which is far quicker than `unique` with ``axis=0``.
     """
     keys = np.ascontiguousarray(table).view(f"V{table.shape[1] * table.itemsize}").ravel()
-    _, first_rows, kind_of_row = np.unique(keys, return_index=True, return_inverse=True)
-    return first_rows, kind_of_row
+    order = np.argsort(keys, kind="stable")
+    # `unique` would copy the table three times, so neighbours in this order meet a chunk at a time.
+    starts_kind = np.ones(len(keys), dtype=bool)
+    for part in chunks(len(order[1:]), table.shape[1]):
+        starts_kind[1:][part] = keys[order[1:][part]] != keys[order[:-1][part]]
+    kind_of_row = np.empty_like(order)
+    kind_of_row[order] = np.cumsum(starts_kind) - 1
+    return order[starts_kind], kind_of_row
 
 
 def chunks(rows: int, width: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:

@@ -176,7 +176,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         blocks = [self._encode_column(k, column, as_sparse) for k, column in enumerate(table)]
         if as_sparse:
             return sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
-        return np.hstack(blocks)
+        return np.hstack(blocks, dtype=float)
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
         """The name of each column of the output.
@@ -344,7 +344,8 @@ def _refuse_empty(n_samples: int, n_features: int) -> None:
 def _one_hot(codes: Array, n_categories: int, as_sparse: bool) -> Matrix:
     """A new category has the code -1, and gets a row of zeros."""
     if not as_sparse:
-        return np.asarray(codes[:, None] == np.arange(n_categories), dtype=float)
+        # Booleans, so that the floats are not held twice while the blocks are joined.
+        return np.asarray(codes[:, None] == np.arange(n_categories))
     rows = np.flatnonzero(codes >= 0)
     ones = np.ones(len(rows))
     return sparse.csr_matrix((ones, (rows, codes[rows])), shape=(len(codes), n_categories))

@@ -54,7 +54,7 @@ def pair_distances(
 
 def _euclidean(left: Matrix, left_rows: Array, right: Matrix, right_rows: Array) -> Array:
     squares = np.empty(len(left_rows))
-    for part in chunks(len(left_rows), _cells_per_row(left), cells=_CHUNK_CELLS):
+    for part in chunks(len(left_rows), cells_per_row(left), cells=_CHUNK_CELLS):
         if isinstance(left, np.ndarray):
             gaps = left.take(left_rows[part], axis=0) - right.take(right_rows[part], axis=0)
             squares[part] = np.einsum("ij,ij->i", gaps, gaps)
@@ -63,7 +63,8 @@ def _euclidean(left: Matrix, left_rows: Array, right: Matrix, right_rows: Array)
     return np.sqrt(squares)
 
 
-def _cells_per_row(features: Matrix) -> int:
+def cells_per_row(features: Matrix) -> int:
+    """What a row counts for in a chunk."""
     if isinstance(features, np.ndarray):
         return int(features.shape[1])
     return int(features.nnz // max(features.shape[0], 1) // _SPARSE_CHUNK_FACTOR)

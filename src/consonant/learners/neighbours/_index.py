@@ -1,34 +1,25 @@
 """The search for the k nearest rows, with every row that ties with the k-th.
 
 A plain search settles ties by the order of the rows, so a score built on it would not treat all
-rows alike. Here scikit-learn shortlists a few more than k candidates. A row is *settled* once
+rows alike. Here a quick search shortlists a few more than k candidates. A row is *settled* once
 everything off its shortlist is sure to be farther than its k-th neighbour; the other rows are
 searched again with a longer one.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
 from ..._common.arrays import Array, chunks, unique_rows
 from ...data import Matrix, fingerprints
-from ._distances import (
-    BY_PRODUCTS,
-    EUCLIDEAN,
-    PRODUCT_ERROR,
-    Metric,
-    pair_distances,
-    squared_lengths,
-)
+from ._distances import BY_PRODUCTS, Metric, cells_per_row, pair_distances
 from ._neighbourhoods import Neighbourhoods
+from ._searches import Shortlist, search_among
 
 NO_POINT = -1
 
 _WIDENING = 4  # the shortlist grows by this factor, so that even a large tie takes few rounds
-_CHUNK_CELLS = 1 << 21  # 16 MB for each table of rows × candidates
+_CHUNK_CELLS = 1 << 21  # 16 MB for each table of rows × candidates, or rows × features
 
 
 def distinct_rows(features: Matrix) -> tuple[Array, Array]:
@@ -37,12 +28,6 @@ def distinct_rows(features: Matrix) -> tuple[Array, Array]:
         return unique_rows(features + 0.0)  # the sum turns −0.0 into 0.0
     _, first, inverse = np.unique(fingerprints(features), return_index=True, return_inverse=True)
     return first, inverse
-
-
-class _Shortlist(NamedTuple):
-    point: Array  # rows × candidates, by distance and then by point
-    distance: Array
-    horizon: Array  # for each row: no point off the list is nearer than this
 
 
 class NeighbourIndex:
@@ -65,11 +50,7 @@ class NeighbourIndex:
         self.points = features[first]
         self.counts = np.bincount(self.point_of)
         self._metric = metric
-        self._origin = None
-        if metric in EUCLIDEAN and isinstance(features, np.ndarray):
-            # The search squares coordinates, which loses digits far from the origin.
-            self._origin = np.median(self.points, axis=0)
-        self._search = NearestNeighbors(metric=metric).fit(self._centred(self.points))
+        self._search = search_among(self.points, metric)
 
     def query(self, features: Matrix, k: int, left_out: Array | None = None) -> Neighbourhoods:
         """The k nearest training rows of each row, and all that tie with the k-th.
@@ -89,7 +70,8 @@ class NeighbourIndex:
         while len(pending):
             n_candidates = min(n_candidates, len(self.counts))
             still_pending = []
-            for part in chunks(len(pending), n_candidates, cells=_CHUNK_CELLS):
+            width = max(n_candidates, cells_per_row(features))
+            for part in chunks(len(pending), width, cells=_CHUNK_CELLS):
                 settled, rest = self._settle(features, pending[part], left_out, k, n_candidates)
                 found.append(settled)
                 still_pending.append(rest)
@@ -128,30 +110,15 @@ class NeighbourIndex:
         )
         return settled, rows[~is_settled]
 
-    def _shortlist(self, features: Matrix, rows: Array, n_candidates: int) -> _Shortlist:
-        queries = self._centred(features[rows])
-        distance, point = self._search.kneighbors(queries, n_candidates)
-        horizon = self._horizon(queries, distance[:, -1])
+    def _shortlist(self, features: Matrix, rows: Array, n_candidates: int) -> Shortlist:
+        """With distances that are the same in any batch; by distance and then by point."""
+        point, distance, horizon = self._search.shortlist(features[rows], n_candidates)
         if self._metric in BY_PRODUCTS:
             each_row = rows.repeat(n_candidates)
             exact = pair_distances(self._metric, features, each_row, self.points, point.ravel())
             distance = exact.reshape(point.shape)
         _sort_in_place(point, distance)
-        return _Shortlist(point, distance, horizon)
-
-    def _horizon(self, queries: Matrix, farthest: Array) -> Array:
-        """The search puts every other point at `farthest` or beyond. This allows for its error."""
-        if self._metric in EUCLIDEAN:
-            # The error in |q − p|² follows |q|² + |p|². A point at distance d has |p| ≤ |q| + d,
-            # so that sum is at most 3 (|q|² + d²). PRODUCT_ERROR has room for the factor 3.
-            error = PRODUCT_ERROR * (squared_lengths(queries) + farthest**2)
-            return np.asarray(np.sqrt(np.maximum(farthest**2 - error, 0)))
-        if self._metric in BY_PRODUCTS:  # the cosine, which is a product of rows of length 1
-            return farthest - PRODUCT_ERROR
-        return farthest.copy()
-
-    def _centred(self, features: Matrix) -> Matrix:
-        return features if self._origin is None else features - self._origin
+        return Shortlist(point, distance, horizon)
 
 
 def _sort_in_place(point: Array, distance: Array) -> None:
