@@ -107,13 +107,14 @@ class ScoreEntry:
         has_argument = any(name in self._arguments for name in _LEARNER_ARGUMENTS)
         return has_argument and self.kind is not nonconformity.SVMDistance
 
-    def build(self, learner: LearnerName = "linear", random_state: int = 0) -> Score:
+    def build(self, learner: LearnerName | Literal["auto"] = "linear", random_state: int = 0) -> Score:
         """Make the score, ready for a table with text, dates and gaps.
 
         Parameters
         ----------
-        learner : {"boosting", "forest", "linear"}, default="linear"
-            The learner inside it, if it takes one.
+        learner : {"boosting", "forest", "linear", "auto"}, default="linear"
+            The learner inside it, if it takes one. "auto" is boosting, or for over 20 labels
+            among the training rows, extra trees.
         random_state : int, default=0
             Seeds the score and its learners.
 
@@ -142,7 +143,7 @@ class ScoreEntry:
     def _arguments(self) -> dict[str, inspect.Parameter]:
         return dict(inspect.signature(self.kind).parameters)
 
-    def _learner(self, name: LearnerName, random_state: int) -> Trainable:
+    def _learner(self, name: str, random_state: int) -> Trainable:
         is_classifier = self.task == "classification"
         if self.kind is nonconformity.SVMDistance:
             line = LinearSVC(random_state=random_state)
@@ -189,6 +190,8 @@ class Recipe:
         The learner inside the score, if it takes one.
     is_large : bool, default=True
         Whether the table has so many rows that a quarter of them will calibrate each label.
+    yields_to_many_labels : bool, default=False
+        Whether boosting gives way to extra trees if the training rows have over 20 labels.
     """
 
     task: Task
@@ -196,6 +199,7 @@ class Recipe:
     score: str
     learner: LearnerName
     is_large: bool = True
+    yields_to_many_labels: bool = False
 
     def __str__(self) -> str:
         around = f" around a {self.learner} learner" if SCORES[self.score].takes_learner else ""
@@ -240,7 +244,9 @@ class Recipe:
         if (self.method, self.score, self.learner) == ("transductive", "AbsError", "linear"):
             # A ridge fit's own rows flatter it; its exact engine leaves each out at no cost.
             settings |= {"method": "exact", "leave_one_out": True}
-        score = SCORES[self.score].build(self.learner, random_state)
+        score = SCORES[self.score].build(
+            "auto" if self.yields_to_many_labels else self.learner, random_state
+        )
         return METHODS[self.method][self.task](score, **settings)
 
 
@@ -357,11 +363,15 @@ def choose(
         is_open = not (score or learner or grouped)
         method = "transductive" if is_open and n_samples <= _SMALL_TABLE[task] else "inductive"
     name = _default_score(task, method, learner) if score is None else _score_named(score, task)
+    is_default_for_labels = learner is None and task == "classification"
     if learner is None:
         learner = "linear" if method == "transductive" or name in _LOCAL_SCORES else "boosting"
     elif not SCORES[name].takes_learner:
         raise ValueError(f"{name} takes no learner")
-    return Recipe(task, method, name, learner, is_large=n_samples > _LARGE_TABLE)
+    yields = is_default_for_labels and learner == "boosting" and SCORES[name].takes_learner
+    return Recipe(
+        task, method, name, learner, is_large=n_samples > _LARGE_TABLE, yields_to_many_labels=yields
+    )
 
 
 def recommend(
@@ -381,6 +391,7 @@ def recommend(
     It takes text, dates and gaps as they are. Up to 80 rows of numbers, or 200 of labels, it is
     transductive, so that no row is held out; above that it is inductive, around boosted trees.
     Only the table's size and the kind of its outcomes decide, so the promise is not affected.
+    If the rows that train have over 20 labels, extra trees take the place of boosting.
     A regressor learns whether outcomes are never negative, are shares or percentages, or are whole;
     after `fit`, its ``outcome_space.describe()`` says what it found.
     If the table has a column of times, that predictor is wrapped in a `DatedRegressor` or a

@@ -12,6 +12,7 @@ from .._common.status_line import working
 from ..data import label_codes
 from ..dated import DatedPredictor, orders_rows, outcomes_move
 from ..evaluation import Evaluation, TooFewTimes, evaluate, evaluate_in_time_order
+from ..learners import MOST_LABELS_TO_BOOST
 from ..predictors import MondrianRule, Predictor
 from ..recipes import DATED, Recipe, choose, choose_joint
 from ..tables import Dataset, Notes
@@ -46,6 +47,12 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
         warn_if_in_other_units(data, notes)
         return around_estimates(predictor, recipe, data.schema.estimates, training, notes)
     notes.add(f"method: {recipe}")
+    if recipe.yields_to_many_labels and len(data.schema.labels or ()) > MOST_LABELS_TO_BOOST:
+        notes.add(
+            f"with over {MOST_LABELS_TO_BOOST} labels to learn, extra trees take the place of"
+            " boosting, which would be slow (--learner boosting keeps it; --learner linear is"
+            " quick too, and may give smaller sets)"
+        )
     return predictor
 
 

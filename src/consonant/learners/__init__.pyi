@@ -2,6 +2,7 @@ from ._column_labels import label_columns as label_columns
 from ._column_labels import trained_labels as trained_labels
 from ._even_columns import column_knots as column_knots
 from ._even_columns import evened as evened
+from ._many_labels import MOST_LABELS_TO_BOOST as MOST_LABELS_TO_BOOST
 from ._outputs import call as call
 from ._outputs import model_output as model_output
 from ._outputs import predictions as predictions

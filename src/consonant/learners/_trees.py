@@ -11,7 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from .._common.arrays import Array
 from .._common.protocols import TableLike
 from .._common.saved import Saved
-from ..data import TableEncoder, distinct, positions
+from ..data import Matrix, TableEncoder, distinct, positions
+from ._many_labels import MOST_LABELS_TO_BOOST, MOST_SHARES_IN_A_TREE, graded_extra_trees
 from ._training import not_trained
 from ._treelite import Trees
 
@@ -43,13 +44,14 @@ class _TreeLearner(BaseEstimator):  # type: ignore[misc]
         self.quantile = quantile
         self.random_state = random_state
 
-    def _train(self, X: TableLike, y: Array, **boosting_settings: object) -> None:
+    def _train(self, X: TableLike, y: Array) -> None:
         self.encoder_ = TableEncoder(ordinal=True).fit(X)
-        if self.kind == "forest":
-            estimator = self._forest(len(y))
-        else:
-            estimator = self._boosting(len(y), boosting_settings)
-        self.trees_ = Trees.of(estimator.fit(self.encoder_.encode(X), y))
+        self.trees_ = Trees.of(self._ensemble(self.encoder_.encode(X), y))
+
+    def _ensemble(self, features: Matrix, y: Array) -> BaseEstimator:
+        """scikit-learn's model, trained."""
+        estimator = self._forest(len(y)) if self.kind == "forest" else self._boosting(len(y))
+        return estimator.fit(features, y)
 
     def _forest(self, n_samples: int) -> BaseEstimator:
         leaf_size = max(
@@ -57,7 +59,7 @@ class _TreeLearner(BaseEstimator):  # type: ignore[misc]
         )
         return self._forest_class(min_samples_leaf=leaf_size, random_state=self.random_state)
 
-    def _boosting(self, n_samples: int, settings: dict[str, object]) -> BaseEstimator:
+    def _boosting(self, n_samples: int, **settings: object) -> BaseEstimator:
         is_categorical = np.array([found is not None for found in self.encoder_.categories_])
         if self.quantile is not None:
             settings = settings | {"loss": "quantile", "quantile": self.quantile}
@@ -111,8 +113,9 @@ class TreeClassifier(ClassifierMixin, _TreeLearner):  # type: ignore[misc]
 
     Parameters
     ----------
-    kind : {"boosting", "forest"}, default="boosting"
-        Histogram gradient boosting, or a random forest.
+    kind : {"boosting", "forest", "auto"}, default="boosting"
+        Histogram gradient boosting, or a random forest. "auto" is boosting if `fit` sees up to 20
+        labels, and extremely randomised trees if it sees more.
     quantile : None
         Only `TreeRegressor` takes one.
     random_state : int, optional
@@ -129,11 +132,7 @@ class TreeClassifier(ClassifierMixin, _TreeLearner):  # type: ignore[misc]
 
     def fit(self, X: TableLike, y: Array) -> Self:
         self.classes_ = distinct(y)
-        codes = positions(self.classes_, y)
-        has_rare_label = np.bincount(codes).min() < _FEWEST_ROWS_TO_STOP_EARLY
-        early_stopping = False if has_rare_label else "auto"
-        # The penalty keeps a leaf of nearly certain rows from taking a huge step.
-        self._train(X, codes, early_stopping=early_stopping, l2_regularization=1.0)
+        self._train(X, positions(self.classes_, y))
         return self
 
     def predict_proba(self, X: TableLike) -> Array:
@@ -144,3 +143,22 @@ class TreeClassifier(ClassifierMixin, _TreeLearner):  # type: ignore[misc]
     def predict(self, X: TableLike) -> Array:
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
+
+    def _ensemble(self, features: Matrix, y: Array) -> BaseEstimator:
+        if self.kind == "forest":
+            return self._forest_for_labels(len(y)).fit(features, y)
+        if self.kind == "auto" and len(self.classes_) > MOST_LABELS_TO_BOOST:
+            return graded_extra_trees(features, y, self.random_state)
+        has_rare_label = np.bincount(y).min() < _FEWEST_ROWS_TO_STOP_EARLY
+        early_stopping = False if has_rare_label else "auto"
+        # The penalty keeps a leaf of nearly certain rows from taking a huge step.
+        boosting = self._boosting(len(y), early_stopping=early_stopping, l2_regularization=1.0)
+        return boosting.fit(features, y)
+
+    def _forest_for_labels(self, n_samples: int) -> BaseEstimator:
+        """Each leaf holds a share for every label, so with many there is room for fewer leaves."""
+        forest = self._forest(n_samples)
+        most_leaves = max(MOST_SHARES_IN_A_TREE // len(self.classes_), 2)
+        if most_leaves < min(n_samples // forest.min_samples_leaf, _MOST_FOREST_LEAVES):
+            forest.set_params(max_leaf_nodes=most_leaves)
+        return forest
