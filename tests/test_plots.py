@@ -9,6 +9,7 @@ from sklearn.linear_model import Ridge
 
 import consonant as cn
 from consonant import nonconformity as nc
+from consonant.plot._contours import _thinned
 from tests.helpers import regression
 
 
@@ -146,3 +147,26 @@ def test_two_of_several_targets(shape):
     assert len(ax.patches) == 2 and ax.get_xlabel() == "target 2"
     assert len(contour.region(0.1).plot(y=Y[:40]).patches) == 30
     assert not contour[0].plot(alpha=0.001).patches
+
+
+def test_a_curve_of_many_steps_is_thinned_to_what_can_be_seen():
+    y = np.random.default_rng(0).exponential(size=20_000)
+    contour = cn.transduce(y, nc.MeanDistance())
+    heights, edges, _ = contour.plot().patches[0].get_data()
+    assert len(heights) < 1100 and heights.max() == 1
+    # Each height is the contour's own somewhere within a thousandth of the width.
+    points = np.linspace(edges[0], edges[-1], 3000)[3:-3]
+    drawn = heights[np.searchsorted(edges, points, "right") - 1]
+    reach = np.ptp(edges) / 1000
+    nearby = np.array([contour(points + shift) for shift in (-reach, 0, reach)])
+    is_at_the_peak = np.abs(points - y.mean()) < reach
+    assert np.all(drawn >= nearby.min(axis=0))
+    assert np.all((drawn <= nearby.max(axis=0)) | is_at_the_peak)
+
+
+def test_thinning_keeps_a_narrow_peak_and_a_narrow_gap():
+    values = np.full(50_000, 0.5)
+    values[[12_345, 34_567]] = [1, 0]
+    edges, thinned = _thinned(np.arange(50_001.0), values)
+    assert edges[[thinned.argmax(), thinned.argmin()]].tolist() == [12_345, 34_567]
+    assert len(thinned) < 1100

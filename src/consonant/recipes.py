@@ -107,7 +107,9 @@ class ScoreEntry:
         has_argument = any(name in self._arguments for name in _LEARNER_ARGUMENTS)
         return has_argument and self.kind is not nonconformity.SVMDistance
 
-    def build(self, learner: LearnerName | Literal["auto"] = "linear", random_state: int = 0) -> Score:
+    def build(
+        self, learner: LearnerName | Literal["auto"] = "linear", random_state: int = 0
+    ) -> Score:
         """Make the score, ready for a table with text, dates and gaps.
 
         Parameters

@@ -354,3 +354,13 @@ def test_a_closed_pipe_ends_quietly_and_ctrl_c_in_one_line(run):
         assert process.stderr.read() == b"error: interrupted: o.csv was not written\n"
         assert process.wait() == 130
     assert not list(Path().glob(".unfinished*")) and not Path("o.csv").exists()
+
+
+@pytest.mark.parametrize("train", ["--train old.csv", ""])
+def test_rows_cut_up_for_their_many_labels_get_the_same_answers(train, run, rng, monkeypatch):
+    x = rng.normal(size=60)
+    pd.DataFrame({"x": x, "y": np.where(x > 0, "a", "b")}).to_csv("old.csv", index=False)
+    words = f"predict old.csv {train} --target y"
+    whole = run(words)
+    monkeypatch.setattr("consonant.cli._answering._PIECE_CELLS", 14)
+    assert len(whole.table) == 60 and run(words) == whole

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import consonant as cn
 from consonant.cli._event_text import parse_event
 from consonant.data import date_readings
-from consonant.imprecise._answers import join_labels
+from consonant.imprecise._answers import escaped_label
 from consonant.tables import number_readings
 
 amounts = st.decimals(-(10**9), 10**9, places=2)
@@ -78,4 +78,4 @@ def test_events_on_numbers(a, b):
 
 @given(st.lists(st.text("ab|\\>", min_size=1), min_size=1, unique=True))
 def test_a_set_as_it_is_written_is_an_event(labels):
-    assert parse_event(join_labels(labels), labels) == labels
+    assert parse_event("|".join(map(escaped_label, labels)), labels) == labels

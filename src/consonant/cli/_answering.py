@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._common.arrays import Array, per_row
+from .._common.arrays import Array, chunks, per_row
 from .._common.sides import Side
 from ..data import categories_of, missing
 from ..dated import DatedPredictor
@@ -31,6 +31,7 @@ from ._rare_labels import note_rare_labels
 from ._wide_regions import WideRegions
 
 _LARGEST_INTEGER = np.iinfo(np.int64).max
+_PIECE_CELLS = 1 << 21  # rows × labels, of which answering holds about ten tables of 16 MB
 
 
 def rows_with_outcomes(y: Array) -> Array:
@@ -113,6 +114,17 @@ class Answerer:
     event: ParsedEvent | None
     side: Side | None
     totals: Totals = field(default_factory=Totals)
+
+    def in_pieces(self, table: Table) -> Iterator[Table]:
+        """The table, cut up if a plausibility for each row and label would take much memory."""
+        n_labels = len(self.reader.schema.labels or ())
+        if len(table) * n_labels <= _PIECE_CELLS:
+            yield table
+            return
+        for part in chunks(len(table), n_labels, _PIECE_CELLS):
+            is_in_part = np.zeros(len(table), dtype=bool)
+            is_in_part[part] = True
+            yield table.where(is_in_part)
 
     def answer(self, table: Table) -> Answers:
         features = self.reader.features(table)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 
@@ -80,11 +80,9 @@ def answer_columns(
     return columns
 
 
-def join_labels(labels: Iterable[Hashable], with_unseen: bool = False) -> str:
-    """Joined by "|". A backslash comes before any "|" or backslash, and a label named "(other)"."""
-    escaped = [re.sub(r"[\\|]", r"\\\g<0>", str(label)) for label in labels]
-    named = [apart_from_unseen(text) for text in escaped]
-    return "|".join([*named, UNSEEN] if with_unseen else named)
+def escaped_label(label: Hashable) -> str:
+    """For a set. A backslash comes before any "|" or backslash, and a label named "(other)"."""
+    return apart_from_unseen(re.sub(r"[\\|]", r"\\\g<0>", str(label)))
 
 
 def apart_from_unseen(label: str) -> str:
@@ -126,9 +124,8 @@ def _region_columns(region: Region) -> dict[str, Array]:
 
 def _sets_as_text(region: LabelRegion) -> Array:
     """Many rows share a set, so each distinct one is written once."""
-    mask = np.atleast_2d(region.mask)
-    with_unseen = np.atleast_1d(region.includes_unseen)
-    bits = np.packbits(np.column_stack([mask, with_unseen]), axis=1)
-    first_rows, set_of_row = unique_rows(bits)
-    texts = [join_labels(region.labels[mask[row]], with_unseen[row]) for row in first_rows]
+    mask = np.column_stack([np.atleast_2d(region.mask), np.atleast_1d(region.includes_unseen)])
+    first_rows, set_of_row = unique_rows(np.packbits(mask, axis=1))
+    names = np.array([*map(escaped_label, region.labels), UNSEEN], dtype=object)
+    texts = ["|".join(names[mask[row]].tolist()) for row in first_rows]
     return np.array(texts, dtype=object)[set_of_row]

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..._common.arrays import per_row
-from ..._common.messages import progress
 from ..._common.status_line import working
 from ...tables import (
     Dataset,
@@ -134,14 +133,20 @@ def _answer_all(
 ) -> Answers:
     """Write the answers as they come. Gives those of the first rows, for a report."""
     kept: list[Answers] = []
+    n_answered = 0
 
     def answered(table: Table) -> Piece:
+        nonlocal n_answered
         answers = answerer.answer(table)
         if not kept:
             kept.append(answers.head(REPORTED_ROWS))
+        n_answered += len(table)
+        work.description = f"Predicting: {n_answered:,} rows done"
         return answers.piece
 
-    write(map(answered, progress(tables, None, "Predicting")))
+    pieces = chain.from_iterable(map(answerer.in_pieces, tables))
+    with working("Predicting") as work:
+        write(map(answered, pieces))
     answerer.note(notes)
     return kept[0]
 

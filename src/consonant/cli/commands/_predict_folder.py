@@ -104,6 +104,7 @@ def _answer_part(saved: SavedModel, part: ParquetPart, job: _Job) -> tuple[Total
         )
         first = next(rest)
         check_none_lacking(saved.schema, first)
-        pieces = (answerer.answer(table).piece for table in chain([first], rest))
+        tables = chain.from_iterable(map(answerer.in_pieces, chain([first], rest)))
+        pieces = (answerer.answer(table).piece for table in tables)
         write_parquet(job.draft / part.name, pieces)
     return answerer.totals, notes

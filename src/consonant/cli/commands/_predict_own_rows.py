@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ import pandas as pd
 from ..._common.arrays import Array, per_row
 from ..._common.messages import progress
 from ...data import as_labels, distinct, group_codes, take_rows
-from ...tables import Dataset, Notes, Piece, Reader, read_training_table
+from ...tables import Dataset, Notes, Piece, Reader, Table, read_training_table
 from .._datasets import checked_dataset
 from .._event_text import event_of
 from .._levels import levels_of
@@ -22,8 +22,25 @@ from ._predict import REPORTED_ROWS, report_with_training
 
 if TYPE_CHECKING:
     from ...predictors import Predictor
+    from .._answering import Answerer, Answers
 
 _N_FOLDS = 5
+
+
+@dataclass
+class _Answered:
+    """The output so far. Contours are large, so only the first rows keep theirs, for a report."""
+
+    pieces: list[Piece] = field(default_factory=list)
+    row_numbers: list[Array] = field(default_factory=list)
+    opening: Answers | None = None
+
+    def add(self, answerer: Answerer, table: Table) -> None:
+        for answers in map(answerer.answer, answerer.in_pieces(table)):
+            self.pieces.append(answers.piece)
+            self.row_numbers.append(answers.row_numbers)
+            if self.opening is None:
+                self.opening = answers.head(REPORTED_ROWS)
 
 
 def predict_own_rows(
@@ -54,24 +71,25 @@ def predict_own_rows(
     )
     reader = Reader(data.schema, reading)
     totals = Totals()
-    parts = []
+    answered = _Answered()
     for fold in progress(folds, n_folds, "Predicting"):
         predictor = _trained_on(fold.train, data, training, notes)
         answerer = Answerer(predictor, reader, levels, event, question.side, totals)
         held = table.where(np.isin(table.rows, data.rows[fold.held]))
-        parts.append(answerer.answer(held.with_notes(notes)))
+        answered.add(answerer, held.with_notes(notes))
     is_unknown = ~np.isin(table.rows, data.rows)
     if is_unknown.any():
         answerer = replace(answerer, predictor=trained(data, training, notes))
-        parts.append(answerer.answer(table.where(is_unknown)))
+        answered.add(answerer, table.where(is_unknown))
         notes.add("the rows with no outcome are answered by a model of all the others")
 
-    order = np.argsort(np.concatenate([part.row_numbers for part in parts]), kind="stable")
-    piece = _in_order([part.piece for part in parts], order)
+    order = np.argsort(np.concatenate(answered.row_numbers), kind="stable")
+    piece = _in_order(answered.pieces, order)
     write([piece])
     answerer.note(notes)
     if output.report:
-        shown = replace(parts[0].head(REPORTED_ROWS), piece=piece)
+        assert answered.opening is not None
+        shown = replace(answered.opening, piece=piece)
         report_with_training(output.report, answerer, shown, question, data, training, notes)
 
 
