@@ -1,16 +1,13 @@
 """Whole commands: training time, streaming beside a bare pandas script, and a cluster."""
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 
 import numpy as np
 import pandas as pd
 import pyarrow
 import pyarrow.csv
-from common import labelled_table, linear_table, report
+from common import consonant, labelled_table, linear_table, report, run
 
 BARE = """
 import sys, pandas as pd, consonant as cn
@@ -26,25 +23,6 @@ with local_cluster(2, memory_limit="2GB") as cluster:
     words = "predict parts --model model --out answers --scheduler".split()
     raise SystemExit(main([*words, cluster.scheduler_address]))
 """
-# A child starts with its parent's peak memory, so a small process in between does the measuring.
-MEASURE = (
-    "import os, sys; _, status, used = os.wait4(os.posix_spawn(sys.executable, sys.argv[1:],"
-    " os.environ), 0); print(used.ru_maxrss); sys.exit(status > 0)"
-)
-
-
-def run(*arguments):
-    """Seconds, and peak resident megabytes."""
-    start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-c", MEASURE, sys.executable, *arguments], capture_output=True, text=True
-    )
-    assert not done.returncode, done.stderr
-    return time.perf_counter() - start, int(done.stdout.split()[-1]) / 1e3
-
-
-def consonant(words):
-    return run("-m", "consonant", *words.split())
 
 
 def rows(count):

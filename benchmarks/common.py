@@ -2,6 +2,8 @@
 
 import gc
 import operator
+import subprocess
+import sys
 import time
 import tracemalloc
 import warnings
@@ -10,6 +12,11 @@ import numpy as np
 
 warnings.simplefilter("ignore")
 _COMPARE = {">=": operator.ge, "<=": operator.le}
+# A child starts with its parent's peak memory, so a small process in between does the measuring.
+MEASURE = (
+    "import os, sys; _, status, used = os.wait4(os.posix_spawn(sys.executable, sys.argv[1:],"
+    " os.environ), 0); print(used.ru_maxrss); sys.exit(status > 0)"
+)
 
 
 def timed(call, repeats=5):
@@ -30,6 +37,20 @@ def peak_megabytes(call):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
+
+
+def run(*arguments):
+    """Seconds, and peak resident megabytes."""
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", MEASURE, sys.executable, *arguments], capture_output=True, text=True
+    )
+    assert not done.returncode, done.stderr
+    return time.perf_counter() - start, int(done.stdout.split()[-1]) / 1e3
+
+
+def consonant(words):
+    return run("-m", "consonant", *words.split())
 
 
 def report(case, value, unit="x", target=None, detail=""):

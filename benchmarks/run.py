@@ -16,6 +16,8 @@ FILES = [
     "joint",
     "growth",
     "command_line",
+    "heavy_jobs",
+    "many_labels",
     "coverage_table",
     "methods",
     "tightness",

@@ -24,6 +24,12 @@ _FOREST_LEAF_DIVISOR = 4  # a forest averages its trees' noise away, so its leav
 _MOST_FOREST_LEAVES = 5000  # in one tree, which bounds the size of a saved model
 # Early stopping holds out a tenth of each label's rows, which a rarer label cannot spare.
 _FEWEST_ROWS_TO_STOP_EARLY = 10
+# Each split tries every bin of every column. In a wide, short table that is nearly all the work,
+# and a quarter of the bins predict as well.
+_USUAL_BINS = 255
+_BINS_IF_WIDE = 63
+_WIDE_COLUMNS = 200
+_SHORT_ROWS = 10_000
 
 
 class _TreeLearner(BaseEstimator):  # type: ignore[misc]
@@ -65,10 +71,19 @@ class _TreeLearner(BaseEstimator):  # type: ignore[misc]
             settings = settings | {"loss": "quantile", "quantile": self.quantile}
         return self._boosting_class(
             min_samples_leaf=_leaf_size(n_samples),
+            max_bins=self._n_bins(n_samples),
             categorical_features=is_categorical if is_categorical.any() else None,
             random_state=self.random_state,
             **settings,
         )
+
+    def _n_bins(self, n_samples: int) -> int:
+        columns = self.encoder_.categories_
+        if len(columns) <= _WIDE_COLUMNS or n_samples > _SHORT_ROWS:
+            return _USUAL_BINS
+        # Each category needs a bin, and so does the code that the rare ones share.
+        n_codes = [len(categories) + 1 for categories in columns if categories is not None]
+        return max([_BINS_IF_WIDE, *n_codes])
 
     def _trained_trees(self) -> Trees:
         if not hasattr(self, "trees_"):

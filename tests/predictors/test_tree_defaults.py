@@ -1,11 +1,11 @@
-"""The default learner where the labels are many."""
+"""The default learner where the labels, or the columns, are many."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import consonant as cn
-from consonant.learners import TreeClassifier, _many_labels
+from consonant.learners import TreeClassifier, TreeRegressor, _many_labels
 from consonant.recipes import choose
 
 
@@ -57,3 +57,9 @@ def test_coarse_trees_leave_few_true_labels_with_no_chance():
     columns = np.searchsorted(learner.classes_, y[800:][is_seen])
     chances = learner.predict_proba(X[800:][is_seen])[np.arange(len(columns)), columns]
     assert np.mean(chances == 0) < 0.1
+
+
+def test_a_wide_table_keeps_a_bin_for_each_category():
+    levels = np.arange(260)
+    X = pd.DataFrame(np.zeros((260, 200))).add_prefix("x").assign(town=levels.astype(str), z=levels)
+    assert np.abs(TreeRegressor().fit(X, levels).predict(X) - levels).mean() < 10
