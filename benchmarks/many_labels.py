@@ -1,7 +1,7 @@
 """The default's trees beside boosting and a line, as the labels grow in number. alpha is 0.1.
 
 Each table keeps its commonest labels, and at most 5,000 rows of them. Boosting is left out where
-it would take over ten seconds; give the word "all" to have it up to 100 labels.
+it would take long; give the word "all" to have it up to 100 labels.
 """
 
 import sys

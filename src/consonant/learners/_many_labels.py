@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from .._common.arrays import Array
 from ..data import Matrix
 
-# Up to this many, boosting's sets are as small. Beyond, they are larger and take far longer.
+# Beyond this many, boosting takes many times as long, for sets that are seldom much smaller.
 MOST_LABELS_TO_BOOST = 20
 
 # Fine trees give most labels no chance at all. If that befalls the true label more than alpha of

@@ -23,6 +23,7 @@ _LINE_WIDTH_LIMITS = (0.5, 12)
 _SMALLEST_POINT = 2
 _LIGHTEST_SHADE = 0.3
 _DARKEST_SHADE = 0.75
+_MOST_ROWS_AS_SHAPES = 1000  # more go into an SVG or PDF file as one image, whose size is fixed
 
 
 def numeric_region(
@@ -83,6 +84,9 @@ def nested_regions(
     if y is not None:
         places = np.arange(len(centres))
         ax.plot(places, outcomes[order], ".", color=RED, markersize=4, label="outcome")
+    if len(centres) > _MOST_ROWS_AS_SHAPES:
+        for artist in (*ax.collections, *ax.lines):
+            artist.set_rasterized(True)
     ax.set(ylim=(bottom, top), xlabel="rows, ordered by prediction", ylabel="outcome", xticks=[])
     legend_above(ax)
     return ax
