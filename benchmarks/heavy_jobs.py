@@ -1,6 +1,10 @@
-"""Whole commands on tables that are hard by their shape, each at ten times the rows too."""
+"""Whole commands on tables that are hard by their shape, each at ten times the rows too.
+
+The neighbours' larger table takes over a minute, and is left out unless the word "all" is given.
+"""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -51,4 +55,5 @@ with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
     for job, size in {many_labels: 5000, many_levels: 30_000, next_report: 100_000}.items():
         job(size, has_target=True)
-        job(10 * size, has_target=False)
+        if job is not many_levels or "all" in sys.argv[1:]:
+            job(10 * size, has_target=False)
