@@ -8,6 +8,7 @@ from typing import TypeAlias
 import narwhals as nw
 import numpy as np
 import pandas as pd
+from narwhals.typing import IntoSeries
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike, VectorLike
@@ -32,6 +33,10 @@ def native_column(X: TableLike, name: Hashable) -> VectorLike:
 def values_of(X: TableLike, name: Hashable) -> Array:
     """Floats with NaN for gaps, or else text with the empty text for gaps."""
     column = nw.from_native(native_column(X, name), series_only=True)  # type: ignore[call-overload]
+    return _values(column)
+
+
+def _values(column: nw.Series[IntoSeries]) -> Array:
     if column.dtype.is_numeric():
         return np.asarray(column.cast(nw.Float64).to_numpy(), dtype=float)
     cells = pd.Series(column.to_list(), dtype=object)
@@ -39,7 +44,12 @@ def values_of(X: TableLike, name: Hashable) -> Array:
 
 
 def columns_of(X: TableLike, without: Hashable = None) -> Columns:
-    return {name: values_of(X, name) for name in column_names(X) or [] if name != without}
+    """In one pass, since finding a column by its name takes longer the more there are."""
+    frame = as_frame(X)
+    if frame is None:
+        return {}
+    named = zip(frame.columns, frame.iter_columns(), strict=True)
+    return {name: _values(column) for name, column in named if name != without}
 
 
 def is_text(values: Array) -> bool:
