@@ -19,6 +19,8 @@ FILES = [
     "joint",
     "growth",
     "command_line",
+    "heavy_jobs",
+    "many_labels",
     "coverage_table",
     "methods",
     "tightness",

@@ -8,9 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .._common.status_line import working
 from ..data import label_codes
 from ..dated import DatedPredictor, orders_rows, outcomes_move
 from ..evaluation import Evaluation, TooFewTimes, evaluate, evaluate_in_time_order
+from ..learners import MOST_LABELS_TO_BOOST
 from ..predictors import MondrianRule, Predictor
 from ..recipes import DATED, Recipe, choose, choose_joint
 from ..tables import Dataset, Notes
@@ -45,6 +47,12 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
         warn_if_in_other_units(data, notes)
         return around_estimates(predictor, recipe, data.schema.estimates, training, notes)
     notes.add(f"method: {recipe}")
+    if recipe.yields_to_many_labels and len(data.schema.labels or ()) > MOST_LABELS_TO_BOOST:
+        notes.add(
+            f"with over {MOST_LABELS_TO_BOOST} labels to learn, extra trees take the place of"
+            " boosting, which would be slow (--learner boosting keeps it; --learner linear is"
+            " quick too, and may give smaller sets)"
+        )
     return predictor
 
 
@@ -79,6 +87,7 @@ def _mondrian_rule(data: Dataset, training: Training, recipe: Recipe, notes: Not
     return False
 
 
+@working("Training")
 def trained(data: Dataset, training: Training, notes: Notes) -> Predictor:
     """A dated predictor fits each of its parts only when new rows, or a model file, need it."""
     predictor = build_predictor(data, training, notes)
@@ -124,6 +133,7 @@ def is_in_time_order(data: Dataset, training: Training) -> bool:
     return is_named or orders_rows(data.X, data.time) or outcomes_move(data.X, data.y, data.time)
 
 
+@working("Evaluating in time order")
 def evaluated_in_time_order(
     data: Dataset, training: Training, levels: list[float], notes: Notes
 ) -> Evaluation | None:
