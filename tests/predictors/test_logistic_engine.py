@@ -155,3 +155,28 @@ def test_a_solver_that_stops_short_is_refitted_unless_the_engine_is_asked_for():
     np.testing.assert_allclose(
         insisting.p_values(X[:1])[0], by_refitting(SOLVED, np.roll(X, -1, 0), y[1:])
     )
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_added_rows_that_the_solver_cannot_fit_are_refitted_too():
+    X, y = load_breast_cancer(return_X_y=True)
+    model = cn.TransductiveClassifier(LogisticRegression()).fit(X[::9] / X.std(axis=0), y[::9])
+    assert model.method_ == "exact"
+    assert model.partial_fit(X, y).method_ == "refit"
+
+
+def test_labels_that_scikit_learn_would_not_take():
+    X, y = classification(30, labels=2)
+    days = np.array(["2020-01-01", "2021-01-01"], dtype="datetime64[D]")[y]
+    found, expected = (
+        cn.TransductiveClassifier(LogisticRegression()).fit(X, labels).p_values(X[:2] + 1)
+        for labels in (days, y)
+    )
+    np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.parametrize(("n_features", "n_labels", "limit"), [(2, 101, "100"), (1001, 2, "1,000")])
+def test_past_its_limits_it_steps_aside(n_features, n_labels, limit):
+    X, y = np.ones((202, n_features)), np.arange(202) % n_labels
+    with pytest.raises(ValueError, match=limit):
+        cn.TransductiveClassifier(LogisticRegression(), method="exact").fit(X, y)

@@ -307,3 +307,26 @@ def test_a_value_that_the_pipeline_cannot_take_is_refused(value):
     with pytest.raises(ValueError, match="infinity"):
         model.partial_fit([[0, value, 0]], [1.0])
     assert len(model.y_) == 30
+
+
+@pytest.mark.parametrize("kind", ["ridge", "logistic", "distance"])
+def test_partial_fit_takes_text_in_a_column_of_numbers(kind):
+    X, y, new = awkward_table(30, SEED)
+    X = X.assign(room=np.arange(30) % 3)
+    every_row = pd.concat([X, new[:2].assign(room="2b")], ignore_index=True)
+    predictor = cn.TransductiveRegressor if kind == "ridge" else cn.TransductiveClassifier
+    y = np.append(y if kind == "ridge" else labels_of(y, 2), [1, 0])
+    model = predictor(behind(nc.TableEncoder(standardize=True))[kind])
+    online = clone(model).fit(X, y[:30]).partial_fit(every_row[30:], y[30:])
+    np.testing.assert_allclose(
+        online.predict(every_row), model.fit(every_row, y).predict(every_row)
+    )
+
+
+@pytest.mark.parametrize("values", [(0.3, 0.1 + 0.2), (1e-170, 2e-170)])
+def test_a_column_that_the_scaler_takes_to_be_constant(values):
+    X, y = regression(30)
+    X[:, 2] = np.resize(values, 30)
+    pipeline = make_pipeline(StandardScaler(), Ridge())
+    model = cn.TransductiveRegressor(pipeline).fit(X, y)
+    np.testing.assert_allclose(model.predict(X + 0.01), pipeline.fit(X, y).predict(X + 0.01))

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from ..base import Examples
 from ._refit import Refit
-from .engines import Exact, NoEngineError
+from .engines import Exact, NoEngineError, extended_route
 
 Route: TypeAlias = Exact | Refit
 
@@ -58,7 +58,7 @@ class TrainingRows:
         if isinstance(self._route, Exact):
             added = Examples.joined(self._waiting)
             try:
-                route = self._route.extended(added.X, added.y, every_row.X)
+                route = extended_route(self._route, added.X, added.y, every_row.X)
             except NoEngineError:
                 route = None
         route = route or self._choose(every_row)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -22,16 +21,13 @@ from ....nonconformity import (
     ProbabilityMargin,
     Score,
 )
-from .._refit import Refit
 from ._engine import Engine, NoEngineError, UpdatableEngine
 from ._follower import Follower
-from ._route import Exact
 from .linear import KernelRidgeEngine, LassoEngine, RidgeEngine, RidgeFollower
 from .logistic import (
     LogisticEngine,
     LogisticFollower,
     LogisticMarginEngine,
-    require_optimum,
     require_plain_settings,
 )
 from .neighbours import (
@@ -42,7 +38,6 @@ from .neighbours import (
     KNNRegressionEngine,
     KNNRegressionFollower,
 )
-from .preprocessing import Preprocessing
 
 # Everything here goes by exact type, since a subclass may fit in its own way.
 _ENGINE_FOR_LEARNER: dict[type, type[Engine]] = {
@@ -65,48 +60,25 @@ _ITERATIVE_SOLVERS = ("lsqr", "sparse_cg", "sag", "saga")
 
 
 @dataclass(frozen=True)
-class _Match:
+class Match:
     """A score taken apart: the estimator that an engine stands in for, and what comes before it."""
 
     engine: type[Engine]
     estimator: BaseEstimator
     transformer: Transformer | None
+    insisted: bool = False  # whether the user asked for ``method="exact"``
+
+    @property
+    def follower(self) -> type[Follower[Engine]] | None:
+        return _FOLLOWERS.get(self.engine)
 
 
-def exact_route(refit: Refit, insisted: bool) -> Exact:
-    """Set up the engine that gives the answers of refitting.
-
-    Parameters
-    ----------
-    refit : Refit
-        The score and its training rows.
-    insisted : bool
-        Whether the user asked for ``method="exact"``. A row is then left out of the learner only,
-        and not of the preprocessing, which is as valid but gives slightly different answers.
-        And a logistic model is solved in full, even where its own solver stops short.
-
-    Returns
-    -------
-    Exact
-        The engine behind its preprocessing.
-
-    Raises
-    ------
-    NoEngineError
-        With the reason, if no engine applies.
-    """
-    match = _match(refit.score)
-    if type(refit.score) is AbsError:
+def match_for(score: Score, insisted: bool) -> Match:
+    """Raises NoEngineError, with the reason, if no engine applies."""
+    match = _match(score)
+    if type(score) is AbsError:
         _require_plain_parameters(match.estimator)
-    preprocessing, features = Preprocessing.fit(match.transformer, refit.X, refit.y)
-    if refit.leave_one_out and not insisted and preprocessing.depends_on_rows:
-        raise NoEngineError("the preprocessing would be fitted on all n + 1 rows")
-    set_up = partial(match.engine, match.estimator, y=refit.y, leave_one_out=refit.leave_one_out)
-    follower_class = _FOLLOWERS.get(match.engine)
-    route = Exact.of(match.estimator, set_up, follower_class, refit, preprocessing, features)
-    if isinstance(route.engine, LogisticEngine) and not insisted:
-        require_optimum(match.estimator, features, refit.y, route.engine.optimum.probabilities)
-    return route
+    return replace(match, insisted=insisted)
 
 
 def can_update(score: Score) -> bool:
@@ -128,7 +100,7 @@ def can_update(score: Score) -> bool:
         return False
 
 
-def _match(score: Score) -> _Match:
+def _match(score: Score) -> Match:
     if type(score) is AbsError:
         return _match_learner(score.learner)
     if type(score) is InverseProbability:
@@ -136,30 +108,30 @@ def _match(score: Score) -> _Match:
     if type(score) is ProbabilityMargin:
         return _match_classifier(score, LogisticMarginEngine)
     if type(score) is KNNDistance:
-        return _Match(KNNDistanceEngine, score, score.preprocessor())
+        return Match(KNNDistanceEngine, score, score.preprocessor())
     if type(score) is KNNFraction:
-        return _Match(KNNFractionEngine, score, score.preprocessor())
+        return Match(KNNFractionEngine, score, score.preprocessor())
     if type(score) is AbsErrorKNN:
         if score.average or score.variance:
             raise NoEngineError("AbsErrorKNN has an engine only without average and variance")
-        return _Match(KNNRegressionEngine, score, score.preprocessor())
+        return Match(KNNRegressionEngine, score, score.preprocessor())
     raise NoEngineError(
         "there are engines for AbsError, AbsErrorKNN, InverseProbability, ProbabilityMargin, "
         f"KNNDistance and KNNFraction, not {type(score).__name__}"
     )
 
 
-def _match_learner(learner: Learner) -> _Match:
+def _match_learner(learner: Learner) -> Match:
     transformer, estimator = _split_pipeline(learner)
     if type(estimator) not in _ENGINE_FOR_LEARNER:
         names = ", ".join(kind.__name__ for kind in _ENGINE_FOR_LEARNER)
         raise NoEngineError(f"AbsError has engines for {names}, not {type(estimator).__name__}")
     if getattr(estimator, "positive", False):
         raise NoEngineError("positive=True constrains the fit")
-    return _Match(_ENGINE_FOR_LEARNER[type(estimator)], estimator, transformer)
+    return Match(_ENGINE_FOR_LEARNER[type(estimator)], estimator, transformer)
 
 
-def _match_classifier(score: ClassModelNC, engine: type[Engine]) -> _Match:
+def _match_classifier(score: ClassModelNC, engine: type[Engine]) -> Match:
     transformer, estimator = _split_pipeline(score.learner)
     if type(estimator) is not LogisticRegression:
         raise NoEngineError(
@@ -169,7 +141,7 @@ def _match_classifier(score: ClassModelNC, engine: type[Engine]) -> _Match:
     if score.classes is not None:
         raise NoEngineError("no engine takes the score's own classes")
     require_plain_settings(estimator)
-    return _Match(engine, estimator, transformer)
+    return Match(engine, estimator, transformer)
 
 
 def _split_pipeline(estimator: BaseEstimator) -> tuple[Transformer | None, BaseEstimator]:

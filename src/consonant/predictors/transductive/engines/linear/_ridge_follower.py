@@ -15,8 +15,9 @@ Gram matrix becomes I + E, with
 
     E = Wᵀ diag(λ / d² − λ) W + Vᵀ P + Pᵀ V + Vᵀ Γ V,
 
-where P and Γ hold the indicators' products with the coordinates and with themselves. They have
-norms of at most 1 once V is applied, so with v ≥ ‖V‖ in that sense,
+where P and Γ hold the products of γ with ρ and with itself. Over all the old rows, the change γ V
+is a sum of g outer products, each of a column of γ, no longer than 1, and a row of V. So its norm
+is at most v, the sum of the lengths of V's rows. The table of the ρ_i has a norm of at most 1. So
 
     ‖E‖ ≤ Σ_j |λ / d_j² − λ| |W_j|² + 2 v + v².
 
@@ -41,10 +42,10 @@ import numpy as np
 from ....._common.arrays import Array
 from ....._common.rounding import EPSILON
 from .....learners import squared_lengths
-from .....ranking import Bags, Transducer
+from .....ranking import Bags, Joined, Transducer
 from .._engine import NoEngineError
 from .._follower import NumberFollower
-from ..preprocessing import Columnwise, Moves
+from ..preprocessing import Columnwise, Layout, Moves
 from ._brackets import bracketed
 from ._least_squares import Projection
 from ._limits import LARGEST_ERROR
@@ -62,18 +63,36 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
         super().__init__(engine, columnwise)
         if engine.model.solution.has_fragile_rank:
             raise NoEngineError("what least squares drops depends on the columns' scales")
-        self.fit = TwoStages(engine, self.layout)
-        self.penalty = self.fit.penalty
-        error = _ERROR_GROWTH * self.fit.error
+
+    def transducer(self, moves: Moves, bags: Bags) -> tuple[Array, Transducer]:
+        if self._fit is None:
+            return np.empty(0, dtype=np.intp), Joined.of([])
+        return self._fit.transducer(moves, bags)
+
+    @cached_property
+    def _fit(self) -> _MovableFit | None:
+        """It costs as much as the engine does, so it waits for a row that moves something."""
+        try:
+            return _MovableFit(self.engine, self.layout)
+        except NoEngineError:
+            return None
+
+
+class _MovableFit:
+    def __init__(self, engine: RidgeEngine, layout: Layout) -> None:
+        self.engine = engine
+        self.stages = TwoStages(engine, layout)
+        self.penalty = self.stages.penalty
+        error = _ERROR_GROWTH * self.stages.error
         if not error <= LARGEST_ERROR:
             raise NoEngineError("the columns that move are too nearly collinear")
         self.rounding = Rounding.of(error, engine.y, engine.model.fit_intercept)
 
-        old = self.fit.old
+        old = self.stages.old
         second_leverage = squared_lengths(old.coordinates)
         slack = np.maximum(1 - old.first.leverage - second_leverage, 0)
         self.old = OldRows.of(
-            self.fit.residuals,
+            self.stages.residuals,
             np.hstack([old.first.coordinates, old.coordinates, old.gaps]),
             slack if engine.leave_one_out else None,
             self.rounding,
@@ -96,8 +115,8 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
 
     def _change(self, moves: Moves) -> GramChange:
         with np.errstate(over="ignore", divide="ignore", invalid="ignore"):
-            penalties = self.penalty * (1 / moves.stretch[:, self.fit.moving] ** 2 - 1)
-        return self.fit.gram.changed_by(penalties, moves.refill * self.fit.root_gap_counts)
+            penalties = self.penalty * (1 / moves.stretch[:, self.stages.moving] ** 2 - 1)
+        return self.stages.gram.changed_by(penalties, moves.refill * self.stages.root_gap_counts)
 
     def _keep_rank(self, moves: Moves, change: GramChange) -> Array | bool:
         """Whether least squares keeps the same directions, in the moved table with the new row."""
@@ -125,14 +144,14 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
         )
 
     def _batch(self, moves: Moves, change: GramChange, bags: Bags) -> MovedBatch:
-        staged = self.fit.project(moves.features)
+        staged = self.stages.project(moves.features)
         first = staged.first
         own = staged.coordinates + change.from_gaps(staged.gaps)
         solved = change.solve(own)
 
         # The weights were w, and solve (I + E) w' = w + Vᵀ t, where t holds γ's products with y.
-        weights = np.broadcast_to(self.fit.weights, own.shape)
-        step = change.solve(change.from_gaps(self.fit.gap_products) - change.times(weights))
+        weights = np.broadcast_to(self.stages.weights, own.shape)
+        step = change.solve(change.from_gaps(self.stages.gap_products) - change.times(weights))
         new_weights = weights + step
 
         leverage = first.leverage + np.einsum("ij,ij->i", own, solved)

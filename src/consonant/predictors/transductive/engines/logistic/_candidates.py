@@ -19,7 +19,7 @@ from ._fit import Problem
 
 
 @dataclass(frozen=True)
-class OldRows:
+class OldFit:
     """The old rows as the steps need them. Logits and odds are taken beside the last label's.
 
     Parameters
@@ -107,13 +107,13 @@ class Candidates:
     def take(self, rows: Array | slice) -> Self:
         return type(self)(*(values[rows] for values in vars(self).values()))
 
-    def weights_at(self, old: OldRows, positions: Array) -> tuple[Array, Array]:
+    def weights_at(self, old: OldFit, positions: Array) -> tuple[Array, Array]:
         """Candidates × contrasts × columns of changes; and the weights of the novelties."""
         whitener = old.optimum.whitener
         changes = positions[:, : len(whitener)] @ whitener.T
         return changes.reshape(len(self), *old.optimum.weights.shape), positions[:, len(whitener) :]
 
-    def first_gradient(self, old: OldRows) -> Array:
+    def first_gradient(self, old: OldFit) -> Array:
         """At the old optimum. Unless gaps move, the old rows' part just offsets the old penalty."""
         optimum = old.optimum
         novel_weights = np.zeros((len(self), len(optimum.weights)))
@@ -125,7 +125,7 @@ class Candidates:
         gradient += (self.penalties - optimum.problem.penalties)[:, None] * optimum.weights
         return self._whitened(optimum, gradient, errors, novel_weights)
 
-    def evaluate(self, old: OldRows, positions: Array) -> Evaluation:
+    def evaluate(self, old: OldFit, positions: Array) -> Evaluation:
         optimum = old.optimum
         n_columns = self.design.shape[1]
         changes, novel_weights = self.weights_at(old, positions)
@@ -135,9 +135,11 @@ class Candidates:
         of_columns = old.to_logits @ np.concatenate(
             [changes, weights[..., old.filled] * refill], axis=2
         )
-        odds = _rows_times(of_columns, old.columns)  # for now, the changes in the logits
-        swing = odds.max(axis=(1, 2), initial=0) - odds.min(axis=(1, 2), initial=0)
-        np.exp(odds, out=odds)
+        logit_changes = _rows_times(of_columns, old.columns)
+        swing = logit_changes.max(axis=(1, 2), initial=0) - logit_changes.min(
+            axis=(1, 2), initial=0
+        )
+        odds = np.exp(logit_changes, out=logit_changes)
         odds *= old.probabilities[:-1]
         totals = old.probabilities[-1] + odds[:, 0]
         for label in range(1, odds.shape[1]):
@@ -152,7 +154,7 @@ class Candidates:
         whitened = self._whitened(optimum, gradient, errors, novel_weights)
         return Evaluation(whitened, probabilities, own_probabilities, swing)
 
-    def problem(self, old: OldRows, candidate: int) -> Problem:
+    def problem(self, old: OldFit, candidate: int) -> Problem:
         """All n + 1 rows for one candidate, with the column of its novelty last."""
         given = old.optimum.problem
         design = np.pad(np.vstack([given.design, self.design[candidate]]), [(0, 0), (0, 1)])

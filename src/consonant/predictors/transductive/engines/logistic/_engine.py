@@ -17,13 +17,15 @@ from .._follower import LabelFollower
 from ..linear import dense, require_ordinary_size
 from ..preprocessing import Moves
 from ._bounds import Optimum
-from ._candidates import Candidates, OldRows
+from ._candidates import Candidates, OldFit
 from ._fit import Problem
 from ._ranks import Ranker
 
 # The Hessian has a row and a column for each weight, and takes rows × weights² to form.
-_MOST_WEIGHTS = 2000
-_MOST_CELLS = 50_000_000  # of the features, which are held twice
+_MOST_WEIGHTS = 1000
+_MOST_LABELS = 100
+_MOST_CELLS = 50_000_000  # rows × (features + labels), of which a few copies are held
+_MOST_CELLS_AT_ONCE = 1 << 22
 _LEAST_CANDIDATES_AT_ONCE = 16  # with fewer, a product spends its time reading the old rows
 
 
@@ -54,11 +56,14 @@ class LogisticEngine(LabelEngine, UpdatableEngine):
             penalties=self._penalties(np.ones((1, self.n_features)))[0],
         )
         self.optimum = Optimum.of(problem, start)
-        self.old = OldRows(self.optimum, np.empty(0, dtype=np.intp), np.empty((len(y), 0)))
+        self.old = OldFit(self.optimum, np.empty(0, dtype=np.intp), np.empty((len(y), 0)))
 
     @staticmethod
     def score(probabilities: Array, is_own_label: Array) -> Array:
-        """1 − p: for the last label the sum of the others', and else 1 less its own."""
+        """1 − p. For the last label that is the sum of the others', and else 1 less its own.
+
+        So each probability counts with a sign of 1, −1 or 0, and one pass adds them up.
+        """
         is_last = is_own_label[..., -1, :]
         signs = is_last[..., None, :] - is_own_label[..., :-1, :].astype(float)
         scores: Array = np.einsum("...kn,...kn->...n", probabilities, signs)
@@ -80,13 +85,17 @@ class LogisticEngine(LabelEngine, UpdatableEngine):
     def p_values(self, features: Matrix, bags: Bags) -> Array:
         return self.moved_p_values(self.old, Moves.none(dense(features)), bags)
 
-    def moved_p_values(self, old: OldRows, moves: Moves, bags: Bags) -> Array:
+    def moved_p_values(self, old: OldFit, moves: Moves, bags: Bags) -> Array:
         """NaN for a candidate whose optimum cannot be found."""
         n_labels = len(self.classes)
         strata = np.broadcast_to(bags.new, (len(moves), n_labels))
         ranker = Ranker(old, self.score, bags.training)
         cells_of_candidate = (n_labels - 1) * max(len(self.y), old.optimum.weights.shape[1])
-        cells = max(CHUNK_CELLS, _LEAST_CANDIDATES_AT_ONCE * cells_of_candidate)
+        cells = int(
+            np.clip(
+                _LEAST_CANDIDATES_AT_ONCE * cells_of_candidate, CHUNK_CELLS, _MOST_CELLS_AT_ONCE
+            )
+        )
         counts = np.empty(strata.size)
         parts = list(chunks(len(counts), cells_of_candidate, cells)) if len(moves) else []
         for part in progress(parts, len(parts), "Computing contours"):
@@ -132,19 +141,19 @@ class LogisticFollower(LabelFollower[LogisticEngine]):
         return self.engine.moved_p_values(self._old, moves, bags)
 
     @cached_property
-    def _old(self) -> OldRows:
-        return OldRows(self.engine.optimum, self.layout.filled, self.layout.gaps)
+    def _old(self) -> OldFit:
+        return OldFit(self.engine.optimum, self.layout.filled, self.layout.gaps)
 
 
 def _require_size(features: Matrix, n_labels: int, leave_one_out: bool) -> None:
     if leave_one_out:
         raise NoEngineError("LogisticRegression has no engine for leave_one_out")
-    if n_labels < 2:
-        raise NoEngineError("LogisticRegression needs two labels or more")
+    if not 2 <= n_labels <= _MOST_LABELS:
+        raise NoEngineError(f"the logistic engine takes 2 to {_MOST_LABELS} labels, not {n_labels}")
     n_samples, n_features = features.shape
     n_weights = n_features * (n_labels - 1)
     if n_weights > _MOST_WEIGHTS:
         raise NoEngineError(f"features × (labels − 1) is {n_weights:,}, over {_MOST_WEIGHTS:,}")
-    if n_samples * n_features > _MOST_CELLS:
-        raise NoEngineError(f"the features have over {_MOST_CELLS:,} cells")
+    if n_samples * (n_features + n_labels) > _MOST_CELLS:
+        raise NoEngineError(f"rows × (features + labels) is over {_MOST_CELLS:,}")
     require_ordinary_size(features)

@@ -15,9 +15,11 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve, helmert
 from scipy.special import log_softmax
 
-from ....._common.arrays import Array
+from ....._common.arrays import Array, chunks
 from .._engine import NoEngineError
 
+_PRODUCT_CELLS = 1 << 20
+_ALL_BUT_CERTAIN = 1 - 1e-12
 _MOST_STEPS = 200
 _MOST_HALVINGS = 60
 # The Newton decrement squared is about twice the loss that is still to be gained. Under this it is
@@ -66,19 +68,26 @@ class Problem:
         return np.asarray(errors.T @ self.design + self.penalties * weights)
 
     def hessian(self, probabilities: Array) -> Array:
-        """For the flattened weights. A row's own is the covariance of the contrasts."""
+        """For the flattened weights.
+
+        A row's own is its outer product times the covariance of the contrasts under its
+        probabilities: the mean of their products, less the product of their means.
+        """
+        # That difference is only rounding where one label is all but certain. Leaving such a row
+        # out can only lower the curvature, which every bound allows.
+        is_uncertain = probabilities.max(axis=1) < _ALL_BUT_CERTAIN
+        probabilities = probabilities * is_uncertain[:, None]
+        design = self.design
         n_contrasts = self.n_labels - 1
-        n_columns = self.design.shape[1]
-        deviations = self.contrasts[:, None, :] - (self.contrasts @ probabilities.T)[:, :, None]
-        blocks = np.empty((n_contrasts, n_columns, n_contrasts, n_columns))
-        for first, second in zip(*np.triu_indices(n_contrasts), strict=True):
-            covariance = np.einsum(
-                "ik,ik,ik->i", probabilities, deviations[first], deviations[second]
-            )
-            block = (self.design.T * covariance) @ self.design
-            blocks[first, :, second] = block
-            blocks[second, :, first] = block
-        hessian = blocks.reshape(n_contrasts * n_columns, -1)
+        n_weights = n_contrasts * design.shape[1]
+        by_label = np.array([(design.T * column) @ design for column in probabilities.T])
+        products = self.contrasts[:, None] * self.contrasts
+        blocks = np.tensordot(products, by_label, axes=1).transpose(0, 2, 1, 3)
+        hessian: Array = blocks.reshape(n_weights, n_weights)
+        means = probabilities @ self.contrasts.T
+        for part in chunks(len(design), n_weights, _PRODUCT_CELLS):
+            rows = (means[part, :, None] * design[part, None]).reshape(-1, n_weights)
+            hessian -= rows.T @ rows
         hessian[np.diag_indices_from(hessian)] += np.tile(self.penalties, n_contrasts)
         return hessian
 

@@ -14,7 +14,7 @@ from ....._common.rounding import EPSILON
 from .....ranking import Strata, lowered
 from .._engine import NoEngineError
 from ._bounds import distance_to_optimum
-from ._candidates import Candidates, Evaluation, OldRows
+from ._candidates import Candidates, Evaluation, OldFit
 from ._descent import Descent
 
 # From the probabilities of all labels but the last, and a mask of the own label; both have the
@@ -32,7 +32,7 @@ _NEARLY_SETTLED = 1e-3
 class Ranker:
     """Counts the old rows in a candidate's bag that score at least what it does."""
 
-    old: OldRows
+    old: OldFit
     score: ScoreRule
     strata: Strata
 
@@ -83,7 +83,7 @@ class Ranker:
         return np.where((n_in_doubt == 0) & np.isfinite(factor[:, 0]), counts, np.nan)
 
     def _remaining_swing(self, candidates: Candidates, evaluation: Evaluation) -> Array:
-        """That of any old row and the candidate's, added up. `_bounds` has the derivation."""
+        """How far an old row and the candidate may yet swing, together; see `_bounds`."""
         optimum = self.old.optimum
         of_refills = np.abs(candidates.refill) * optimum.column_sensitivity[self.old.filled]
         old_sensitivity = optimum.largest_sensitivity + of_refills.sum(axis=1)

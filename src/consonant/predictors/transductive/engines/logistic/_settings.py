@@ -9,9 +9,8 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from ....._common.arrays import Array
-from .....data import Matrix
 from .._engine import NoEngineError
+from ._engine import LogisticEngine
 
 # liblinear penalises the intercept too, and the stochastic solvers stop far from the optimum.
 _SOLVERS = ("lbfgs", "newton-cg", "newton-cholesky")
@@ -22,7 +21,7 @@ _LARGEST_SHORTFALL = 0.02
 
 def require_plain_settings(learner: LogisticRegression) -> None:
     """Up to scikit-learn 1.7 `penalty` names the penalty, and from 1.8 `l1_ratio` does."""
-    is_ridge = learner.penalty in ("l2", "deprecated") and not learner.l1_ratio
+    is_ridge = getattr(learner, "penalty", "l2") in ("l2", "deprecated") and not learner.l1_ratio
     if not (is_ridge and isinstance(learner.C, float | int | np.number) and 0 < learner.C < np.inf):
         raise NoEngineError("LogisticRegression has an engine only with an L2 penalty")
     if learner.solver not in _SOLVERS:
@@ -35,15 +34,14 @@ def require_plain_settings(learner: LogisticRegression) -> None:
         raise NoEngineError(f"tol={learner.tol} stops short of the optimum")
 
 
-def require_optimum(
-    learner: LogisticRegression, features: Matrix, y: Array, probabilities: Array
-) -> None:
-    """Refuse if the learner's own fit on the old rows does not reach these probabilities."""
+def require_optimum(engine: LogisticEngine) -> None:
+    """Refuse if the learner's own fit on the old rows does not reach the engine's optimum."""
+    learner = clone(engine.estimator)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        fitted = clone(learner).fit(features, y)
-    shortfall = np.abs(fitted.predict_proba(features) - probabilities).max()
-    if np.max(fitted.n_iter_) >= fitted.max_iter or shortfall > _LARGEST_SHORTFALL:
+        learner.fit(engine.features, engine.optimum.problem.codes)
+    shortfall = np.abs(learner.predict_proba(engine.features) - engine.optimum.probabilities).max()
+    if np.max(learner.n_iter_) >= learner.max_iter or shortfall > _LARGEST_SHORTFALL:
         raise NoEngineError(
             "LogisticRegression stops short of its optimum: scale the features, or raise max_iter"
         )

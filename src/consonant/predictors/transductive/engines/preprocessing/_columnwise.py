@@ -21,11 +21,8 @@ from ._steps import Scaling
 # Sparse features are written out in full, up to both of these limits.
 _MOST_SPARSE_COLUMNS = 2000
 _MOST_SPARSE_CELLS = 25_000_000
-# A scaled column's spread must be this share of its size. Under that, a scaler's own rounding
-# shows in its output, and at last it takes the column to be constant.
-_LEAST_SPREAD = 1e-7
 # Our features and the transformer's must agree to this share of a column's size. It allows for
-# single precision, and is passed by no other way of scaling or filling.
+# single precision, and guards against a release of scikit-learn that scales or fills otherwise.
 _AGREEMENT = 1e-5
 _ROUNDINGS = 8  # between a raw value and its feature, on both routes together
 _CHUNK_CELLS = 1 << 14  # some thirty arrays of this size pass through the cache
@@ -65,7 +62,9 @@ class Columnwise:
             raise NoEngineError("a column is empty")
         expected = features.toarray() if is_sparse(features) else features
         columnwise = cls(plan, raw)
-        errors = np.abs(columnwise.features - expected).max(axis=0)
+        if not columnwise.is_well_spread:
+            raise NoEngineError("a column is constant but for rounding, or of a wild size")
+        errors = np.abs(columnwise.scaling.applied_to(raw) - expected).max(axis=0)
         if not (errors <= _AGREEMENT * columnwise.sizes).all():
             raise NoEngineError("the transformer does not do what its settings say")
         columnwise.seen_error = float(np.linalg.norm(errors))
@@ -74,13 +73,22 @@ class Columnwise:
     @cached_property
     def features(self) -> Array:
         """Of the old rows."""
-        return self._scaling.applied_to(self.raw)
+        scaling = self.scaling
+        is_as_read = not (
+            len(self.layout.filled) or scaling.centre.any() or (scaling.scale != 1).any()
+        )
+        return self.raw if is_as_read else scaling.applied_to(self.raw)
+
+    @property
+    def is_well_spread(self) -> bool:
+        scaled = (old for block, old in self._old_columns if block.rescales)
+        return all(old.statistics.are_well_spread for old in scaled)
 
     @cached_property
     def layout(self) -> Layout:
         is_scaled = np.zeros(self.raw.shape[1], dtype=bool)
         for block in self.plan.blocks:
-            is_scaled[block.columns] = any(step.rescales for step in block.steps)
+            is_scaled[block.columns] = block.rescales
         is_gap = np.isnan(self.raw)
         filled = np.flatnonzero(is_gap.any(axis=0))
         is_recentred = any(step.recentres for block in self.plan.blocks for step in block.steps)
@@ -90,8 +98,8 @@ class Columnwise:
     @cached_property
     def sizes(self) -> Array:
         """Of the numbers that each feature is computed from, in its own units."""
-        sizes = np.nanmax(np.abs(self.raw), axis=0) + np.abs(self._scaling.centre)
-        return np.asarray(sizes / self._scaling.scale)
+        sizes = np.nanmax(np.abs(self.raw), axis=0) + np.abs(self.scaling.centre)
+        return np.asarray(sizes / self.scaling.scale)
 
     @cached_property
     def feature_error(self) -> float:
@@ -102,7 +110,7 @@ class Columnwise:
     def transform(self, X: TableLike) -> Array:
         """As fitted on the old rows alone. An unseen category matches none of the indicators."""
         raw, _ = self._read(X)
-        return np.asarray(as_features(self._scaling.applied_to(raw)))
+        return np.asarray(as_features(self.scaling.applied_to(raw)))
 
     def moves(self, X: TableLike) -> Moves | None:
         """None for rows that cannot be read as the old ones were, such as text among numbers."""
@@ -115,10 +123,14 @@ class Columnwise:
 
     def grown(self, X: TableLike) -> Self | None:
         """With more old rows; None if they call for another plan."""
-        raw, spares = self._read(X)
+        try:
+            raw, spares = self._read(X)
+        except (TypeError, ValueError):
+            return None
         if spares.any() or self.plan.reader.depends_on_counts:
             return None
-        return type(self)(self.plan, np.concatenate([self.raw, raw]), self.seen_error)
+        grown = type(self)(self.plan, np.concatenate([self.raw, raw]), self.seen_error)
+        return grown if grown.is_well_spread else None
 
     def _read(self, X: TableLike) -> tuple[Array, Array]:
         raw, spares = self.plan.reader.read(X)
@@ -133,11 +145,11 @@ class Columnwise:
         for block in self.plan.blocks:
             if block.steps:
                 values = np.pad(self.raw[:, block.columns], [(0, 0), (0, len(block.spares))])
-                found.append((block, OldColumns(values)))
+                found.append((block, OldColumns.of(values)))
         return found
 
     @cached_property
-    def _scaling(self) -> Scaling:
+    def scaling(self) -> Scaling:
         scaling = Scaling.none(self.raw.shape[1])
         for block, old in self._old_columns:
             found = _scaling_of(block, old.statistics)
@@ -148,14 +160,14 @@ class Columnwise:
         return scaling
 
     def _moves(self, raw: Array, spares: Array) -> Moves:
-        features = np.asarray(as_features(self._scaling.applied_to(raw)))
+        features = np.asarray(as_features(self.scaling.applied_to(raw)))
         is_known = np.asarray(np.isfinite(spares).all(axis=1))
         spares = np.where(is_known[:, None], spares, 0.0)
         keeps_origin = np.ones(len(raw), dtype=bool)
         fill = np.full(raw.shape, np.nan)
         scale = np.ones(raw.shape)
         # A wild value may overflow. Its row is then not known.
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             for block, old in self._old_columns:
                 new = np.hstack([raw[:, block.columns], spares[:, block.spares]])
                 statistics = old.with_each_of(new)
@@ -164,15 +176,16 @@ class Columnwise:
                 fill[:, block.columns] = found.fill[..., own]
                 scale[:, block.columns] = found.scale[..., own]
                 spares[:, block.spares] /= found.scale[..., own.stop :]
-                is_same_centre = found.centre[..., own] == self._scaling.centre[block.columns]
+                is_same_centre = found.centre[..., own] == self.scaling.centre[block.columns]
                 keeps_origin &= is_same_centre.all(axis=-1)
-                if any(step.rescales for step in block.steps):
-                    is_known &= _are_well_spread(statistics)
+                if block.rescales:
+                    is_known &= statistics.are_well_spread
+            stretch = self.scaling.scale / scale
         filled = self.layout.filled
         return Moves(
             features=features,
-            stretch=self._scaling.scale / scale,
-            refill=(fill[:, filled] - self._scaling.fill[filled]) / self._scaling.scale[filled],
+            stretch=stretch,
+            refill=(fill[:, filled] - self.scaling.fill[filled]) / self.scaling.scale[filled],
             novelty=np.linalg.norm(spares, axis=1),
             has_gap=np.asarray(np.isnan(raw).any(axis=1)),
             keeps_origin=keeps_origin,
@@ -185,10 +198,3 @@ def _scaling_of(block: Block, statistics: Statistics) -> Scaling:
     for step in block.steps:
         scaling = step.after(scaling, statistics)
     return scaling
-
-
-def _are_well_spread(statistics: Statistics) -> Array:
-    """For each new row, whether every column is either constant or far from it."""
-    deviation = statistics.deviation
-    is_spread = (deviation > _LEAST_SPREAD * np.abs(statistics.mean)) & (deviation < np.inf)
-    return np.asarray((is_spread | (statistics.least == statistics.greatest)).all(axis=1))

@@ -47,6 +47,10 @@ class Block:
     spares: Array
     steps: tuple[Step, ...] = ()
 
+    @property
+    def rescales(self) -> bool:
+        return any(step.rescales for step in self.steps)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -129,9 +133,8 @@ def _plan_of_table_encoder(encoder: TableEncoder) -> Plan:
     every_column = np.arange(len(encoder.get_feature_names_out()))
     indicators = np.delete(every_column, reader.numeric_columns)
     spares = np.arange(np.count_nonzero(reader.is_text))
-    return Plan(
-        reader, [Block(reader.numeric_columns, spares[:0], steps), Block(indicators, spares)]
-    )
+    numbers = Block(reader.numeric_columns, np.empty(0, dtype=np.intp), steps)
+    return Plan(reader, [numbers, Block(indicators, spares)])
 
 
 def _as_step(step: BaseEstimator) -> Step:
