@@ -26,7 +26,7 @@ steepness is seen, and the new row that meets it is swept in full.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,9 +42,9 @@ _BOUND_MARGIN = 1 + 1e-9
 _LEAST_LEVERAGE = 1e-300  # in place of 0, whose binary exponent is that of 0.5
 _NO_STRATUM = -1
 _MOST_REMEMBERED = 32
-# With slopes under this no row is steep, and rounding moves 1 ∓ c by far less than the next share.
-_GENTLE_SLOPE = 0.5
-_PRODUCT_ERROR = 1e-11
+_GENTLE_SLOPE = 0.5  # under which no row is steep, and 1 ∓ c cancels no digits
+_PRODUCT_ERROR_STEPS = 1 << 16  # from one float to the next; rounding takes about one a column
+_FEWEST_ROWS_FOR_A_GROUP = 200
 _FEWEST_PAIRS_TO_PICK = 5000  # with fewer, picking costs more than it saves
 # Writing contours out holds several arrays of new × old rows, which should stay in cache together.
 _SWEPT_CELLS = CHUNK_CELLS // 4
@@ -102,8 +102,8 @@ class Bracketed(Recomputed):
         _, exponents = np.frexp(batch.squared_lengths[new_rows] + _LEAST_LEVERAGE)
         if batch.keeps_fit and not batch.bags.is_stratified:
             old_rows, k = _undecided_among_all(batch.old, k, int(exponents.max()))
-        for negated, group in positions_by_code(-exponents):
-            leeway = batch.leeway(new_rows[exponents <= -negated], old_rows)
+        for group, rest in _groups(exponents):
+            leeway = batch.leeway(new_rows[rest], old_rows)
             old_rows, k = _undecided(batch.old, old_rows, k, leeway)
             is_gentle = leeway.cross_leverage.max() < _GENTLE_SLOPE
             can_pick = is_gentle and batch.keeps_fit and batch.old.slack is None
@@ -121,20 +121,19 @@ class Bracketed(Recomputed):
         any other is. Where two rows are too close for it to tell, all the reaches are.
         """
         old = self.batch.old
-        coordinates = self.batch.projection.coordinates[new_rows]
-        leverage = self.batch.projection.leverage[new_rows]
+        coordinates = self.batch.projection.coordinates.take(new_rows, axis=0)
+        growth = 1 + self.batch.projection.leverage.take(new_rows)
         reciprocals = 1 / old.residuals[old_rows]
-        products = coordinates @ (old.coordinates[old_rows].T * reciprocals)
+        scaled = old.coordinates[old_rows].T * reciprocals
+        values = coordinates @ np.hstack([-scaled, scaled])
+        values += np.tile(reciprocals, 2)
+        places, is_close = _places_of_kth_smallest(values.reshape(2 * len(new_rows), -1), k)
+
         found = np.empty((2, len(new_rows)))
-        is_close = np.zeros(len(new_rows), dtype=bool)
-        for side, values in enumerate([reciprocals - products, reciprocals + products]):
-            ordered = np.sort(values, axis=1)
-            kth = ordered[:, k - 1]
-            for beside in {max(k - 2, 0), min(k, len(old_rows) - 1)} - {k - 1}:
-                is_close |= np.abs(ordered[:, beside] - kth) <= _PRODUCT_ERROR * kth
-            picked = old_rows[np.argmax(values == kth[:, None], axis=1)]
+        for side, picked in enumerate(old_rows[places].reshape(-1, 2).T):
             slope = np.einsum("jp,jp->j", coordinates, old.coordinates.take(picked, axis=0))
-            found[side] = reaches(old.residuals[picked] * (1 + leverage), slope)[side]
+            found[side] = reaches(old.residuals.take(picked) * growth, slope)[side]
+        is_close = is_close[0::2] | is_close[1::2]
         if is_close.any():
             found[:, is_close] = self._kth_reaches(new_rows[is_close], old_rows, k)
         return found
@@ -149,6 +148,42 @@ class Bracketed(Recomputed):
         if is_steep(steepest):  # seldom, and this test is the cheaper
             found[:, is_steep(slope).any(axis=1)] = np.nan
         return found
+
+
+def _groups(exponents: Array) -> Iterator[tuple[Array, Array]]:
+    """From the largest exponent down: the positions that have it, and all that are still to do.
+
+    The last few rows gain less from narrower brackets than those cost, so they join the last group.
+    """
+    rest = np.arange(len(exponents))
+    while len(rest):
+        has_largest = exponents[rest] == exponents[rest].max()
+        later = rest[~has_largest]
+        if len(later) < _FEWEST_ROWS_FOR_A_GROUP and len(later) < len(rest) / 2:
+            yield rest, rest
+            return
+        yield rest[has_largest], rest
+        rest = later
+
+
+def _places_of_kth_smallest(values: Array, k: int) -> tuple[Array, Array]:
+    """In each row of positive floats, which are overwritten; and whether another comes close.
+
+    Positive floats sort as the integers with the same bits do. So each one's last bits can be given
+    over to its place, and a plain sort, which is far quicker than `argsort`, carries that along.
+    """
+    n_columns = values.shape[1]
+    place_bits = (1 << n_columns.bit_length()) - 1
+    keys = values.view(np.int64)
+    keys &= ~place_bits
+    keys |= np.arange(n_columns)
+    keys.sort(axis=1)
+    kth = keys[:, k - 1]
+    is_close = np.zeros(len(keys), dtype=bool)
+    for beside in (k - 2, k):
+        if 0 <= beside < n_columns:
+            is_close |= np.abs(keys[:, beside] - kth) <= place_bits + _PRODUCT_ERROR_STEPS
+    return kth & place_bits, is_close
 
 
 def _undecided_among_all(old: OldRows, k: int, exponent: int) -> tuple[Array, int]:
