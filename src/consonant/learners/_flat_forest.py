@@ -21,7 +21,7 @@ from ..data import Matrix
 # A path is a row's way down one tree. Many rows go down a few trees at a time, so that the nodes
 # and the paths fit the processor's cache.
 _ROWS_AT_ONCE = 1 << 12
-_PATHS_AT_ONCE = 1 << 15
+_PATHS_AT_ONCE = 1 << 14
 _MOST_DENSE_CELLS = 1 << 22  # wide rows are made dense 16 MB at a time
 # Setting aside the paths that have ended costs as much as a level does, so it is done seldom.
 _LEVELS_PER_ROUND = 4
@@ -130,12 +130,16 @@ class FlatForest:
         while len(paths):
             for _ in range(_LEVELS_PER_ROUND):
                 # No index is out of range, and `take` is quicker if it need not raise.
-                columns = routes.columns.take(nodes, mode="wrap")
-                values = cells.take(starts + columns, mode="wrap")
+                places = routes.columns.take(nodes, mode="wrap")
+                places += starts
+                values = cells.take(places, mode="wrap")
                 goes_right = values > self.thresholds.take(nodes, mode="wrap")
                 if has_gaps:
                     goes_right |= np.isnan(values) & self.gaps_go_right.take(nodes)
-                nodes = routes.children.take(2 * nodes + goes_right, mode="wrap")
+                branches = goes_right.astype(np.intp)
+                branches += nodes
+                branches += nodes
+                nodes = routes.children.take(branches, mode="wrap")
             last_nodes[paths] = nodes
             (going_on,) = routes.is_split.take(nodes).nonzero()
             paths = paths.take(going_on)

@@ -56,14 +56,15 @@ class _Ranked(NamedTuple):
     @classmethod
     def of(cls, values: Array, slots: Array) -> Self:
         distinct, ranks = np.unique(values, return_inverse=True)
-        return cls(distinct, ranks.astype(np.int32)[slots])
+        return cls(distinct, narrowed(ranks)[slots])
 
     def quantiles(self, leaves: Array, positions: Array, is_left_out: Array | None) -> Array:
         """Rows × levels: the mean of the neighbours' sorted values at each level's `positions`.
 
         Those are levels × window if no neighbour is left out, and else rows × levels × window.
         """
-        ranks = _in_leaves(self.ranks, leaves)
+        # A narrow table is quicker to read, but not every processor sorts narrow integers quickly.
+        ranks = _in_leaves(self.ranks, leaves).astype(np.int32)
         if is_left_out is not None:
             ranks[is_left_out] = len(self.distinct)  # which sorts last
         ranks.sort(axis=1)
