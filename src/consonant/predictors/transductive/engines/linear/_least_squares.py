@@ -16,7 +16,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
 
 from ....._common.arrays import Array, Numbers, chunks
 from ....._common.rounding import EPSILON
@@ -30,7 +29,6 @@ CUTOFF_MARGIN = 2
 _NEAR_CUTOFF = 10  # within this factor of the cutoff, one more row may well change the rank
 # The QR route holds columns × columns. For a table with fewer rows, that is cheap only up to here.
 _WIDEST_FOR_QR = 300
-_QR_BLOCK = 8
 
 
 @dataclass(frozen=True)
@@ -203,7 +201,7 @@ class LeastSquares:
         factor = triangular_factor(np.vstack([self.centred_factor, penalty_rows]))
         of_features = factor[: self.n_features, :-1]
         of_outcomes = factor[: self.n_features, -1]
-        whitener = solve_triangular(of_features, np.eye(self.n_features))
+        whitener = triangular_inverse(of_features)
         # The Frobenius norm of the inverse, once every column is scaled to length 1.
         column_lengths = np.linalg.norm(of_features, axis=0)
         condition = float(np.linalg.norm(column_lengths * np.linalg.norm(whitener, axis=1)))
@@ -257,9 +255,14 @@ class LeastSquares:
 
 
 def triangular_factor(table: Array) -> Array:
-    """R of the QR decomposition. On a long table this routine is twice as fast as NumPy's."""
-    n_rows = min(table.shape)
-    if not n_rows:
-        return table[:0]
-    factor, _, _ = lapack.dgeqrt(min(n_rows, _QR_BLOCK), table)
-    return np.asarray(np.triu(factor[:n_rows]))
+    """R of the QR decomposition."""
+    return np.asarray(np.linalg.qr(table, mode="r"))
+
+
+def triangular_inverse(factor: Array) -> Array:
+    """Of an upper triangle, in which `inv` finds nothing to pivot, and only substitutes back.
+
+    SciPy has a routine for this, but also a BLAS of its own. Its threads then spin against NumPy's,
+    which makes an update several times as slow.
+    """
+    return np.asarray(np.linalg.inv(factor))

@@ -5,13 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from ....._common.arrays import Array
 from .....learners import squared_lengths
 from .._engine import NoEngineError
 from ..preprocessing import Layout
-from ._least_squares import ERROR_PER_CONDITION, LeastSquares, Projection, triangular_factor
+from ._least_squares import (
+    ERROR_PER_CONDITION,
+    LeastSquares,
+    Projection,
+    triangular_factor,
+    triangular_inverse,
+)
 from ._moved_gram import WhitenedGram
 from ._ridge import RidgeEngine
 
@@ -91,7 +96,7 @@ class TwoStages:
             raise NoEngineError("a column with gaps is a sum of others")
         of_gaps = factor[:, n_moving:]
         return WhitenedGram(
-            whitener=solve_triangular(of_moving, np.eye(n_moving)),
+            whitener=triangular_inverse(of_moving),
             filled=np.searchsorted(self.moving, filled),
             gap_products=of_gaps[:n_moving].T,
             gap_gram=of_gaps.T @ of_gaps,

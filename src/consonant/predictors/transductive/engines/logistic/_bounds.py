@@ -30,13 +30,12 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
 from ....._common.arrays import Array
 from ....._common.rounding import EPSILON
 from .._engine import NoEngineError
-from ..linear import LARGEST_ERROR
-from ._fit import Problem
+from ..linear import LARGEST_ERROR, triangular_inverse
+from ._fit import Problem, upper_factor
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Optimum:
         weights = problem.solve(start)
         probabilities = np.exp(problem.log_probabilities(weights))
         hessian = problem.hessian(probabilities)
-        whitener = solve_triangular(cholesky(hessian), np.eye(len(hessian)))
+        whitener = triangular_inverse(upper_factor(hessian))
         condition = np.diag(hessian) @ np.einsum("ij,ij->i", whitener, whitener)
         if not EPSILON * condition < LARGEST_ERROR:
             raise NoEngineError("the columns are too nearly collinear: scale them, or lower C")

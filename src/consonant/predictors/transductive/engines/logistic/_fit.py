@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, helmert
+from scipy.linalg import helmert
 from scipy.special import log_softmax
 
 from ....._common.arrays import Array, chunks
@@ -109,10 +109,9 @@ class Problem:
     def _newton_step(self, weights: Array) -> tuple[Array, float]:
         probabilities = np.exp(self.log_probabilities(weights))
         gradient = self.gradient(weights, probabilities).ravel()
-        try:
-            step = -cho_solve(cho_factor(self.hessian(probabilities)), gradient)
-        except ValueError:  # which a LinAlgError is
-            raise NoEngineError("the loss is too flat: scale the features, or lower C") from None
+        hessian = self.hessian(probabilities)
+        upper_factor(hessian)  # to be sure that the step leads downhill
+        step = -np.linalg.solve(hessian, gradient)
         return step.reshape(weights.shape), float(-gradient @ step)
 
     def _shortened(self, weights: Array, step: Array, decrement: float) -> Array:
@@ -126,3 +125,11 @@ class Problem:
                 break
             length /= 2
         return length * step
+
+
+def upper_factor(hessian: Array) -> Array:
+    """Cholesky's. Raises NoEngineError if rounding has left a direction without curvature."""
+    try:
+        return np.asarray(np.linalg.cholesky(hessian).T)
+    except np.linalg.LinAlgError:
+        raise NoEngineError("the loss is too flat: scale the features, or lower C") from None
