@@ -35,6 +35,7 @@ from ....._common.arrays import CHUNK_CELLS, Array, Numbers, chunks, per_row, po
 from ....._common.intervals import Intervals
 from .....ranking import Recomputed, Transducer, count_needed
 from .._affine import SLOPE_TOLERANCE, ends, is_steep, reaches
+from ._picking import GENTLE_SLOPE, picked_reaches
 from ._ridge_rows import Batch, Leeway, OldRows
 
 # Rounding can take a dot product past Cauchy–Schwarz by about 1e-16 for each column.
@@ -42,8 +43,6 @@ _BOUND_MARGIN = 1 + 1e-9
 _LEAST_LEVERAGE = 1e-300  # in place of 0, whose binary exponent is that of 0.5
 _NO_STRATUM = -1
 _MOST_REMEMBERED = 32
-_GENTLE_SLOPE = 0.5  # under which no row is steep, and 1 ∓ c cancels no digits
-_PRODUCT_ERROR_STEPS = 1 << 16  # from one float to the next; rounding takes about one a column
 _FEWEST_ROWS_FOR_A_GROUP = 200
 _FEWEST_PAIRS_TO_PICK = 5000  # with fewer, picking costs more than it saves
 # Writing contours out holds several arrays of new × old rows, which should stay in cache together.
@@ -105,7 +104,7 @@ class Bracketed(Recomputed):
         for group, rest in _groups(exponents):
             leeway = batch.leeway(new_rows[rest], old_rows)
             old_rows, k = _undecided(batch.old, old_rows, k, leeway)
-            is_gentle = leeway.cross_leverage.max() < _GENTLE_SLOPE
+            is_gentle = leeway.cross_leverage.max() < GENTLE_SLOPE
             can_pick = is_gentle and batch.keeps_fit and batch.old.slack is None
             for part in chunks(len(group), len(old_rows)):
                 positions = group[part]
@@ -115,25 +114,7 @@ class Bracketed(Recomputed):
         return found
 
     def _picked_reaches(self, new_rows: Array, old_rows: Array, k: int) -> Array:
-        """In sample, one quick product orders the reciprocals (1 ∓ c_i) / e_i of the reaches.
-
-        Its rounding follows the batch. So it only picks the k-th row, whose reach is then found as
-        any other is. Where two rows are too close for it to tell, all the reaches are.
-        """
-        old = self.batch.old
-        coordinates = self.batch.projection.coordinates.take(new_rows, axis=0)
-        growth = 1 + self.batch.projection.leverage.take(new_rows)
-        reciprocals = 1 / old.residuals[old_rows]
-        scaled = old.coordinates[old_rows].T * reciprocals
-        values = coordinates @ np.hstack([-scaled, scaled])
-        values += np.tile(reciprocals, 2)
-        places, is_close = _places_of_kth_smallest(values.reshape(2 * len(new_rows), -1), k)
-
-        found = np.empty((2, len(new_rows)))
-        for side, picked in enumerate(old_rows[places].reshape(-1, 2).T):
-            slope = np.einsum("jp,jp->j", coordinates, old.coordinates.take(picked, axis=0))
-            found[side] = reaches(old.residuals.take(picked) * growth, slope)[side]
-        is_close = is_close[0::2] | is_close[1::2]
+        found, is_close = picked_reaches(self.batch, new_rows, old_rows, k)
         if is_close.any():
             found[:, is_close] = self._kth_reaches(new_rows[is_close], old_rows, k)
         return found
@@ -164,26 +145,6 @@ def _groups(exponents: Array) -> Iterator[tuple[Array, Array]]:
             return
         yield rest[has_largest], rest
         rest = later
-
-
-def _places_of_kth_smallest(values: Array, k: int) -> tuple[Array, Array]:
-    """In each row of positive floats, which are overwritten; and whether another comes close.
-
-    Positive floats sort as the integers with the same bits do. So each one's last bits can be given
-    over to its place, and a plain sort, which is far quicker than `argsort`, carries that along.
-    """
-    n_columns = values.shape[1]
-    place_bits = (1 << n_columns.bit_length()) - 1
-    keys = values.view(np.int64)
-    keys &= ~place_bits
-    keys |= np.arange(n_columns)
-    keys.sort(axis=1)
-    kth = keys[:, k - 1]
-    is_close = np.zeros(len(keys), dtype=bool)
-    for beside in (k - 2, k):
-        if 0 <= beside < n_columns:
-            is_close |= np.abs(keys[:, beside] - kth) <= place_bits + _PRODUCT_ERROR_STEPS
-    return kth & place_bits, is_close
 
 
 def _undecided_among_all(old: OldRows, k: int, exponent: int) -> tuple[Array, int]:
