@@ -180,3 +180,16 @@ def test_past_its_limits_it_steps_aside(n_features, n_labels, limit):
     X, y = np.ones((202, n_features)), np.arange(202) % n_labels
     with pytest.raises(ValueError, match=limit):
         cn.TransductiveClassifier(LogisticRegression(), method="exact").fit(X, y)
+
+
+def test_rare_categories_that_the_solver_leaves_unfinished_keep_the_engine():
+    rng = np.random.default_rng(SEED)
+    X, y = classification(6000, labels=2)
+    is_rare = np.arange(6000)[:, None] // 2 == np.arange(10)
+    y[:20] = rng.integers(2, size=10).repeat(2)
+    X = np.hstack([X, is_rare])
+    model = cn.TransductiveClassifier(LogisticRegression()).fit(X, y)
+    solver_gap = LogisticRegression().fit(X, y).predict_proba(X) - clone(SOLVED).fit(
+        X, y
+    ).predict_proba(X)
+    assert np.abs(solver_gap).max() > 0.02 and model.engine_ == "logistic"

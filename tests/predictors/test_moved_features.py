@@ -330,3 +330,28 @@ def test_a_column_that_the_scaler_takes_to_be_constant(values):
     pipeline = make_pipeline(StandardScaler(), Ridge())
     model = cn.TransductiveRegressor(pipeline).fit(X, y)
     np.testing.assert_allclose(model.predict(X + 0.01), pipeline.fit(X, y).predict(X + 0.01))
+
+
+def test_added_rows_may_change_the_commonest_category():
+    towns = ["Ely"] * 9 + ["Rye"] * 5 + [np.nan] * 2 + ["Rye"] * 7
+    X = pd.DataFrame({"town": pd.Series(towns, dtype=object)})
+    y = np.random.default_rng(SEED).normal(size=len(X))
+    pipeline = make_pipeline(
+        SimpleImputer(strategy="most_frequent"), OneHotEncoder(), Ridge(tol=1e-12)
+    )
+    online = cn.TransductiveRegressor(pipeline).fit(X[:16], y[:16])
+    for end in range(17, len(X) + 1):
+        online.partial_fit(X[end - 1 : end], y[end - 1 : end])
+        refit = cn.TransductiveRegressor(pipeline, method="refit").fit(X[:end], y[:end])
+        new = X[13:15], [0.3, -0.4]
+        np.testing.assert_array_equal(online.p_values(*new), refit.p_values(*new))
+
+
+def test_ridge_follows_an_encoder_with_sparse_output(monkeypatch):
+    X, y, new = awkward_table(40, SEED)
+    model = cn.TransductiveRegressor(make_pipeline(nc.TableEncoder(standardize=True), Ridge()))
+    expected = model.fit(X, y).predict_region(new[:3], 0.3).high
+    monkeypatch.setattr("consonant.data._encoder._MOST_DENSE_CATEGORIES", 1)
+    set_ups = count_set_ups(monkeypatch)
+    np.testing.assert_allclose(model.fit(X, y).predict_region(new[:3], 0.3).high, expected)
+    assert not set_ups

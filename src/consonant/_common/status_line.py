@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0  # a line for anything quicker would only flicker
 _SECONDS_PER_FRAME = 0.1
 _BAR_WIDTH = 20  # characters
+_NARROWEST_WITH_A_BAR = 64
 
 
 @dataclass(eq=False)
@@ -95,7 +96,8 @@ class _StatusLine:
         elapsed = timedelta(seconds=int(monotonic() - self._started))
         count: list[ProgressBar | Text] = []
         if shown.total is not None:
-            count.append(ProgressBar(shown.total, shown.n_done, width=_BAR_WIDTH))
+            if self._live.console.width >= _NARROWEST_WITH_A_BAR:
+                count.append(ProgressBar(shown.total, shown.n_done, width=_BAR_WIDTH))
             count.append(Text(f"{shown.n_done:,} of {shown.total:,}"))
         row = Table.grid(padding=(0, 1))
         row.add_row(self._spinner, Text(shown.description), *count, Text(str(elapsed)))

@@ -46,13 +46,15 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
     if data.schema.estimates is not None:
         warn_if_in_other_units(data, notes)
         return around_estimates(predictor, recipe, data.schema.estimates, training, notes)
-    notes.add(f"method: {recipe}")
     if recipe.yields_to_many_labels and len(data.schema.labels or ()) > MOST_LABELS_TO_BOOST:
+        notes.add(f"method: {recipe.method}, with the score {recipe.score} around trees")
         notes.add(
             f"with over {MOST_LABELS_TO_BOOST} labels to learn, extra trees take the place of"
             " boosting, which would be slow (--learner boosting keeps it; --learner linear is"
             " quick too, and may give smaller sets)"
         )
+    else:
+        notes.add(f"method: {recipe}")
     return predictor
 
 

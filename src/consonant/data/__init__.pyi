@@ -12,6 +12,7 @@ from ._encoder import TableEncoder as TableEncoder
 from ._features import Matrix as Matrix
 from ._features import append_features as append_features
 from ._features import as_features as as_features
+from ._features import dense as dense
 from ._features import fit_features as fit_features
 from ._fingerprints import N_FINGERPRINTS as N_FINGERPRINTS
 from ._fingerprints import content_order as content_order

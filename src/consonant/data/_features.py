@@ -39,6 +39,11 @@ def as_features(table: TableLike) -> Matrix:
     return features
 
 
+def dense(features: Matrix) -> Array:
+    """The features, written out in full if they are sparse."""
+    return features if isinstance(features, np.ndarray) else np.asarray(features.toarray())
+
+
 def fit_features(transformer: TransformerMixin, X: TableLike, y: Array | None) -> Matrix:
     """Fit the transformer in place, and give its output for these rows."""
     if isinstance(transformer, FrozenEstimator):  # which has no `fit_transform`

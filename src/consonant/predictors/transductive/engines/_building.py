@@ -43,7 +43,7 @@ def exact_route(refit: Refit, insisted: bool) -> Exact:
         With the reason, if no engine applies.
     """
     match = match_for(refit.score, insisted)
-    preprocessing, features = Preprocessing.fit(match.transformer, refit.X, refit.y)
+    preprocessing, features = _fitted_preprocessing(match, refit)
     if refit.leave_one_out and not insisted and preprocessing.depends_on_rows:
         raise NoEngineError("the preprocessing would be fitted on all n + 1 rows")
     set_up = partial(match.engine, match.estimator, y=refit.y, leave_one_out=refit.leave_one_out)
@@ -92,7 +92,11 @@ def _with_moved_features(route: Exact, added: TableLike, refit: Refit) -> Exact:
             return extended
     elif grown is not None:
         return behind(*route.preprocessing.refitted(refit.X, grown))
-    return behind(*Preprocessing.fit(route.match.transformer, refit.X, refit.y))
+    return behind(*_fitted_preprocessing(route.match, refit))
+
+
+def _fitted_preprocessing(match: Match, refit: Refit) -> tuple[Preprocessing, Matrix]:
+    return Preprocessing.fit(match.transformer, refit.X, refit.y, match.engine.keeps_sparse)
 
 
 def _engine_with_more_rows(engine: Engine, y: Array, features: Matrix) -> Engine:

@@ -41,6 +41,7 @@ class Engine(ABC):
     """
 
     name: ClassVar[str]
+    keeps_sparse: ClassVar[bool] = False  # whether it works on sparse features as they are
 
     def __init__(
         self, estimator: BaseEstimator, features: Matrix, y: Array, leave_one_out: bool

@@ -8,7 +8,7 @@ piece. `_brackets` makes ridge's regions fast, and `_all_rows` is its slow route
 from ._kernel_ridge import KernelRidgeEngine
 from ._lasso import LassoEngine
 from ._least_squares import triangular_inverse
-from ._limits import LARGEST_ERROR, dense, require_ordinary_size
+from ._limits import LARGEST_ERROR, require_ordinary_size
 from ._ridge import RidgeEngine
 from ._ridge_follower import RidgeFollower
 
@@ -18,7 +18,6 @@ __all__ = [
     "LassoEngine",
     "RidgeEngine",
     "RidgeFollower",
-    "dense",
     "require_ordinary_size",
     "triangular_inverse",
 ]

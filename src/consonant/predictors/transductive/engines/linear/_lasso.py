@@ -34,13 +34,13 @@ from sklearn.linear_model import ElasticNet
 from ....._common.arrays import Array, Numbers
 from ....._common.intervals import Intervals
 from ....._common.rounding import EPSILON, rounding_noise
-from .....data import Matrix, outcome_scale
+from .....data import Matrix, dense, outcome_scale
 from .....ranking import Bags, Counted, Recomputed, Transducer, count_needed
 from .._affine import SLOPE_TOLERANCE
 from .._engine import NoEngineError, NumberEngine
 from ._lasso_path import Minimum, Piece, lasso_path, refuse_near_collinearity, solve_lasso
 from ._least_squares import LeastSquares
-from ._limits import LARGEST_ERROR, dense, require_decomposable
+from ._limits import LARGEST_ERROR, require_decomposable
 
 _COLUMN_LIMIT = 5000  # the Gram matrix then takes 200 MB
 # The check for collinearity is an SVD. Wider tables skip it, and the path finds out as it goes.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from ....._common.arrays import Array
 from .....data import Matrix
 from .._engine import NoEngineError, TooLargeError
 
@@ -23,10 +22,6 @@ _COPIES_OF_FACTOR = 8  # an allowance for the factor, its decomposition and LAPA
 # Between these, squares and their sums stay well within the range of floats, 1e±308.
 _SMALLEST_FEATURE = 1e-100
 _LARGEST_FEATURE = 1e100
-
-
-def dense(features: Matrix) -> Array:
-    return features if isinstance(features, np.ndarray) else np.asarray(features.toarray())
 
 
 def require_decomposable(features: Matrix) -> None:

@@ -16,14 +16,14 @@ from sklearn.linear_model import LinearRegression, Ridge
 
 from ....._common.arrays import Array
 from ....._common.versions import release_of
-from .....data import Matrix
+from .....data import Matrix, dense
 from .....ranking import Bags, Counted, Transducer
 from .._affine import affine_contour
 from .._engine import NumberEngine, UpdatableEngine
 from ._all_rows import residuals_from_all_rows
 from ._brackets import bracketed
 from ._least_squares import LeastSquares
-from ._limits import dense, require_decomposable
+from ._limits import require_decomposable
 from ._ridge_rows import Batch, OldRows, Rounding
 
 # A leverage of 1 but for rounding. It decides only whether to warn.

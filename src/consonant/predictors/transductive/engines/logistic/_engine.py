@@ -10,11 +10,11 @@ from sklearn.linear_model import LogisticRegression
 
 from ....._common.arrays import CHUNK_CELLS, Array, chunks
 from ....._common.messages import progress
-from .....data import Matrix, distinct, positions, stack_rows
+from .....data import Matrix, dense, distinct, positions, stack_rows
 from .....ranking import Bags, p_value
 from .._engine import LabelEngine, NoEngineError, UpdatableEngine
 from .._follower import LabelFollower
-from ..linear import dense, require_ordinary_size
+from ..linear import require_ordinary_size
 from ..preprocessing import Moves
 from ._bounds import Optimum
 from ._candidates import Candidates, OldFit

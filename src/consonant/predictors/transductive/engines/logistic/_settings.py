@@ -15,8 +15,9 @@ from ._engine import LogisticEngine
 # liblinear penalises the intercept too, and the stochastic solvers stop far from the optimum.
 _SOLVERS = ("lbfgs", "newton-cg", "newton-cholesky")
 _DEFAULT_TOLERANCE = 1e-4
-# With the default tolerance, a solver that converges is mostly within 0.001 of each probability.
-_LARGEST_SHORTFALL = 0.02
+# On average over the probabilities. A solver that converges is usually within 0.001, though it may
+# be far off for the few rows of a rare category.
+_LARGEST_SHORTFALL = 0.01
 
 
 def require_plain_settings(learner: LogisticRegression) -> None:
@@ -40,7 +41,7 @@ def require_optimum(engine: LogisticEngine) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         learner.fit(engine.features, engine.optimum.problem.codes)
-    shortfall = np.abs(learner.predict_proba(engine.features) - engine.optimum.probabilities).max()
+    shortfall = np.abs(learner.predict_proba(engine.features) - engine.optimum.probabilities).mean()
     if np.max(learner.n_iter_) >= learner.max_iter or shortfall > _LARGEST_SHORTFALL:
         raise NoEngineError(
             "LogisticRegression stops short of its optimum: scale the features, or raise max_iter"

@@ -50,6 +50,7 @@ class NeighbourEngine(UpdatableEngine, Generic[State]):
     """`describe_rows` gives a new engine's state, where there is a quicker way than a search."""
 
     name = "neighbours"
+    keeps_sparse = True
 
     def __init__(
         self,

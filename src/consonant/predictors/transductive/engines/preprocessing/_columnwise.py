@@ -11,16 +11,16 @@ import numpy as np
 from ....._common.arrays import Array, chunks
 from ....._common.protocols import TableLike, Transformer
 from ....._common.rounding import EPSILON
-from .....data import Matrix, as_features, is_sparse
+from .....data import Matrix, as_features, dense, is_sparse
 from .._engine import NoEngineError
 from ._moves import Layout, Moves
 from ._plan import Block, Plan, plan_of
 from ._statistics import OldColumns, Statistics
 from ._steps import Scaling
 
-# Sparse features are written out in full, up to both of these limits.
-_MOST_SPARSE_COLUMNS = 2000
+# Sparse features are written out in full, up to these limits.
 _MOST_SPARSE_CELLS = 25_000_000
+_MOST_SPARSE_COLUMNS = 2000  # for an engine that would otherwise keep them sparse
 # Our features and the transformer's must agree to this share of a column's size. It allows for
 # single precision, and guards against a release of scikit-learn that scales or fills otherwise.
 _AGREEMENT = 1e-5
@@ -40,17 +40,21 @@ class Columnwise:
         The old rows, as the plan reads them.
     seen_error : float
         How far its own features were from ours, as when it works in single precision.
+    n_added : int
+        How many of the rows came after the plan was made.
     """
 
     plan: Plan
     raw: Array
     seen_error: float = 0.0
+    n_added: int = 0
 
     @classmethod
-    def of(cls, fitted: Transformer, X: TableLike, features: Matrix) -> Self:
+    def of(cls, fitted: Transformer, X: TableLike, features: Matrix, keeps_sparse: bool) -> Self:
         """`features` are its output for X. Raises NoEngineError if it works in another way."""
         n_samples, n_features = features.shape
-        is_large = n_features > _MOST_SPARSE_COLUMNS or n_samples * n_features > _MOST_SPARSE_CELLS
+        is_wide = keeps_sparse and n_features > _MOST_SPARSE_COLUMNS
+        is_large = is_wide or n_samples * n_features > _MOST_SPARSE_CELLS
         if is_sparse(features) and is_large:
             raise NoEngineError("the sparse features are too many to write out")
         try:
@@ -60,7 +64,7 @@ class Columnwise:
             raise NoEngineError(f"the columns are not numbers or categories ({error})") from None
         if raw.shape != features.shape or np.isnan(raw).all(axis=0).any():
             raise NoEngineError("a column is empty")
-        expected = features.toarray() if is_sparse(features) else features
+        expected = dense(features)
         columnwise = cls(plan, raw)
         if not columnwise.is_well_spread:
             raise NoEngineError("a column is constant but for rounding, or of a wild size")
@@ -127,9 +131,10 @@ class Columnwise:
             raw, spares = self._read(X)
         except (TypeError, ValueError):
             return None
-        if spares.any() or self.plan.reader.depends_on_counts:
+        n_added = self.n_added + len(raw)
+        if spares.any() or n_added > self.plan.reader.room:
             return None
-        grown = type(self)(self.plan, np.concatenate([self.raw, raw]), self.seen_error)
+        grown = type(self)(self.plan, np.concatenate([self.raw, raw]), self.seen_error, n_added)
         return grown if grown.is_well_spread else None
 
     def _read(self, X: TableLike) -> tuple[Array, Array]:

@@ -46,15 +46,22 @@ class Preprocessing:
     columnwise: Columnwise | None = None
 
     @classmethod
-    def fit(cls, transformer: Transformer | None, X: TableLike, y: Array) -> tuple[Self, Matrix]:
-        """Also gives the features of X. Raises NoEngineError if they depend on y."""
+    def fit(
+        cls, transformer: Transformer | None, X: TableLike, y: Array, keeps_sparse: bool = False
+    ) -> tuple[Self, Matrix]:
+        """Also gives the features of X. Raises NoEngineError if they depend on y.
+
+        `keeps_sparse` is that of the engine that they are for.
+        """
         if transformer is None:
             return cls(), as_features(X)
         fitted, features = _fit_transform(transformer, X, y)
         if is_fixed(transformer):
             return cls(transformer, fitted), features
         try:
-            return cls(transformer, fitted, Columnwise.of(fitted, X, features)), features
+            return cls(
+                transformer, fitted, Columnwise.of(fitted, X, features, keeps_sparse)
+            ), features
         except NoEngineError:
             if not _is_known_to_be_fair(transformer):
                 _require_same_without_y(transformer, X, features)

@@ -87,9 +87,10 @@ def _plan_of_steps(steps: list[BaseEstimator], X: TableLike) -> Plan:
     if not steps:
         return Plan.plain(NumberReader(), X)
     first, *rest = steps
-    if _is_steady(first, X):
+    room = _room_in(first, X)
+    if room is not None:
         plan = _plan_of_steps(rest, first.transform(X))
-        return replace(plan, reader=ReaderAfter(first, plan.reader))
+        return replace(plan, reader=ReaderAfter(first, room, plan.reader))
 
     if type(first) is ColumnTransformer:
         plan = _plan_of_branches(first, X)
@@ -159,23 +160,28 @@ def _lumps_categories(encoder: OneHotEncoder) -> bool:
     return encoder.min_frequency is not None or encoder.max_categories is not None
 
 
-def _is_steady(step: BaseEstimator, X: TableLike) -> bool:
-    """Whether fitting it with one more row would change nothing."""
+def _room_in(step: BaseEstimator, X: TableLike) -> float | None:
+    """The `Reader.room` of a step that no new row changes; None for any other step."""
     if type(step) is OneHotEncoder:
-        return not isinstance(step.categories, str) and not _lumps_categories(step)
+        has_fixed_list = not isinstance(step.categories, str) and not _lumps_categories(step)
+        return np.inf if has_fixed_list else None
     if type(step) is not SimpleImputer:
-        return is_fixed(step)
+        return np.inf if is_fixed(step) else None
     if step.strategy not in ("constant", "most_frequent") or not _fills_nan(step) or is_sparse(X):
-        return False
-    columns = np.asarray(X, dtype=object).T
-    return all(_has_steady_fill(column, step.strategy) for column in columns)
+        return None
+    room = np.inf
+    for column in np.asarray(X, dtype=object).T:
+        known = column[~missing(column)]
+        if not len(known):  # it is dropped, until a row has a value for it
+            return None
+        if step.strategy == "most_frequent":
+            room_in_column = _lead_of_commonest(known) - _SAFE_LEAD
+            if room_in_column < 0 and len(known) < len(column):
+                return None
+            room = min(room, max(room_in_column, 0))
+    return room
 
 
-def _has_steady_fill(column: Array, strategy: str) -> bool:
-    known = column[~missing(column)]
-    if not len(known):  # it is dropped, until a row has a value for it
-        return False
-    if strategy == "constant" or len(known) == len(column):
-        return True
-    most, next_most, *_ = [*sorted(Counter(known.tolist()).values(), reverse=True), 0]
-    return most - next_most >= _SAFE_LEAD
+def _lead_of_commonest(values: Array) -> int:
+    counts = [count for _, count in Counter(values.tolist()).most_common(2)]
+    return counts[0] - sum(counts[1:])

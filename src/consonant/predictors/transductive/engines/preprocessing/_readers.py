@@ -16,7 +16,7 @@ from sklearn.utils import _safe_indexing, check_array
 
 from ....._common.arrays import Array
 from ....._common.protocols import TableLike, Transformer
-from .....data import TableEncoder, is_sparse
+from .....data import TableEncoder, dense
 
 
 class Reader(ABC):
@@ -25,15 +25,15 @@ class Reader(ABC):
         """The raw columns, in the order of the transformer's output; and the spare indicators."""
 
     @property
-    def depends_on_counts(self) -> bool:
-        """Whether more rows of the known categories could change how it reads."""
-        return False
+    def room(self) -> float:
+        """How many rows of the known categories may be added, before it might read otherwise."""
+        return np.inf
 
 
 class NumberReader(Reader):
     def read(self, X: TableLike) -> tuple[Array, Array]:
         numbers = check_array(X, accept_sparse=True, dtype=float, ensure_all_finite="allow-nan")
-        values = numbers.toarray() if is_sparse(numbers) else numbers
+        values = dense(numbers)
         return values, np.empty((len(values), 0))
 
 
@@ -61,7 +61,7 @@ class CategoryReader(Reader):
 
 
 class TableReader(Reader):
-    """For a fitted `TableEncoder` with dense output."""
+    """For a fitted `TableEncoder`."""
 
     def __init__(self, encoder: TableEncoder) -> None:
         n_columns = len(encoder.categories_)
@@ -79,7 +79,7 @@ class TableReader(Reader):
         return np.asarray(self.starts[~self.is_text])
 
     def read(self, X: TableLike) -> tuple[Array, Array]:
-        values = np.asarray(self.encoder.encode(X))
+        values = dense(self.encoder.encode(X))
         if not self.is_text.any():
             return values, np.empty((len(values), 0))
         n_matches = np.add.reduceat(values, self.starts, axis=1)[:, self.is_text]
@@ -91,15 +91,15 @@ class ReaderAfter(Reader):
     """Reads the output of a fitted transformer that no new row changes."""
 
     transformer: Transformer
+    own_room: float
     reader: Reader
 
     def read(self, X: TableLike) -> tuple[Array, Array]:
         return self.reader.read(self.transformer.transform(X))
 
     @property
-    def depends_on_counts(self) -> bool:
-        fills_commonest = getattr(self.transformer, "strategy", None) == "most_frequent"
-        return fills_commonest or self.reader.depends_on_counts
+    def room(self) -> float:
+        return min(self.own_room, self.reader.room)
 
 
 @dataclass(frozen=True)
@@ -114,8 +114,8 @@ class SideBySide(Reader):
         return np.hstack(values), np.hstack(spares)
 
     @property
-    def depends_on_counts(self) -> bool:
-        return any(reader.depends_on_counts for _, reader in self.parts)
+    def room(self) -> float:
+        return min(reader.room for _, reader in self.parts)
 
 
 def chosen_columns(X: TableLike, selector: object) -> TableLike:
