@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from .._common.arrays import Array
-from ..data import Matrix
+from ..data import Matrix, dense
 
 _N_QUANTILES = 8
 _RANKS = (np.arange(_N_QUANTILES) + 0.5) / _N_QUANTILES
@@ -31,7 +31,7 @@ def evened(features: Matrix, knots: Array | None) -> Matrix:
     """Each column on its even scale. Gaps stay gaps."""
     if knots is None:
         return features
-    table = features if isinstance(features, np.ndarray) else features.toarray()
+    table = dense(features)
     pairs = zip(table.T, knots, strict=True)
     return np.column_stack([np.interp(column, own, _HEIGHTS) for column, own in pairs])
 

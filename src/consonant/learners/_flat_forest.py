@@ -16,7 +16,7 @@ import numpy as np
 from sklearn.tree import BaseDecisionTree
 
 from .._common.arrays import Array, chunks
-from ..data import Matrix
+from ..data import Matrix, dense
 
 # A path is a row's way down one tree. Many rows go down a few trees at a time, so that the nodes
 # and the paths fit the processor's cache.
@@ -164,4 +164,4 @@ def _single_at_most(thresholds: Array) -> Array:
 def _dense_singles(X: Matrix) -> Array:
     with np.errstate(over="ignore"):  # a huge value is still beyond every threshold
         singles = X.astype(np.float32)
-    return np.ascontiguousarray(singles if isinstance(singles, np.ndarray) else singles.toarray())
+    return np.ascontiguousarray(dense(singles))

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 
 from .._common.arrays import Array, chunks
 from .._common.messages import warn
-from ..data import Matrix
+from ..data import Matrix, dense
 
 MISROUTED_GAPS = (
     "this model was saved with a Treelite older than 4.8, whose forests send gaps the wrong way: "
@@ -71,7 +71,7 @@ class Trees:
         return np.concatenate(outputs)
 
     def _as_input(self, X: Matrix) -> Array:
-        table = X if isinstance(X, np.ndarray) else X.toarray()
+        table = dense(X)
         if self.misroutes_gaps and np.isnan(table).any():
             warn(MISROUTED_GAPS)
         if self.single_precision:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from .._common.arrays import (
     positions_in,
 )
 from .._common.pairs import first_key, is_paired, paired
+from .._common.remembered import remembered
 from ._beta_band import beta_band
 from ._levels import Counts, Floor
 from ._masses import Masses
@@ -28,9 +29,6 @@ from ._p_values import p_value, rank_needed
 from ._strata import Strata
 from ._ties import snapped
 from ._weights import Weights
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 _MOST_LEVELS_KEPT = 32
 _MOST_BANDS_KEPT = 2  # each is as large as the ranking's weights
@@ -162,7 +160,7 @@ class Ranking:
             ranks = Ranks(self, np.arange(n_strata) if n_strata > 1 else 0, own_weight)
             return frozen(rank_needed(ranks.p_value, level, ranks.size).reshape(n_strata))
 
-        return _remembered(self._needed, (level, own_weight), search, _MOST_LEVELS_KEPT)
+        return remembered(self._needed, (level, own_weight), search, _MOST_LEVELS_KEPT)
 
     def banded(self, delta: float) -> Ranking:
         """Widen the p-values so that they hold for this one calibration set.
@@ -181,7 +179,7 @@ class Ranking:
             raise ValueError(
                 "delta= needs independent rows, so it cannot go with groups or weights"
             )
-        return _remembered(self._bands, delta, partial(self._band, delta), _MOST_BANDS_KEPT)
+        return remembered(self._bands, delta, partial(self._band, delta), _MOST_BANDS_KEPT)
 
     def _band(self, delta: float) -> Ranking:
         tail = self.tail.copy()
@@ -209,17 +207,6 @@ class Ranking:
     @cached_property
     def _first_keys(self) -> Array:
         return np.unique(first_key(self.scores))
-
-
-def _remembered(known: dict[Key, Value], key: Key, find: Callable[[], Value], most: int) -> Value:
-    """A cache that, unlike `lru_cache`, can be pickled. Threads that race only repeat some work."""
-    value = known.get(key)
-    if value is None:
-        value = find()
-        if len(known) >= most:
-            known.clear()
-        known[key] = value
-    return value
 
 
 def _distinct_with_weights(scores: Array, weights: Array | None) -> tuple[Array, Array]:

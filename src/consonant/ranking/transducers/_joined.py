@@ -8,14 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from ..._common.arrays import Array, Numbers, per_row
-from ..._common.intervals import Intervals
+from ..._common.arrays import Array
 from ._base import Transducer
+from ._in_parts import InParts
 from ._steps import Steps
 
 
 @dataclass(frozen=True)
-class Joined(Transducer):
+class Joined(InParts):
     """Row i is row ``places[i]`` of the transducer ``parts[owners[i]]``."""
 
     parts: Sequence[Transducer]
@@ -47,28 +47,12 @@ class Joined(Transducer):
 
     def peak(self) -> Array:
         values = np.empty(len(self))
-        for rows, part in self._split():
+        for rows, part in self._parts():
             values[rows] = part.peak()
         return values
 
-    def at(self, y: Array) -> Array:
-        values = np.empty(y.shape)
-        for rows, part in self._split():
-            values[rows] = part.at(y[rows])
-        return values
-
-    def supremum(self, event: Intervals) -> Array:
-        values = np.empty(len(self))
-        for rows, part in self._split():
-            values[rows] = part.supremum(event.take(rows))
-        return values
-
-    def cut(self, level: Numbers) -> Intervals:
-        cuts = ((rows, part.cut(per_row(level, rows))) for rows, part in self._split())
-        return Intervals.assembled(len(self), cuts)
-
     def steps(self) -> Steps:
-        written = [(rows, part.steps()) for rows, part in self._split()]
+        written = [(rows, part.steps()) for rows, part in self._parts()]
         n_steps = max((steps.starts.shape[1] for _, steps in written), default=1)
         # A step that starts at infinity is empty.
         starts = np.full((len(self), n_steps), np.inf)
@@ -78,7 +62,7 @@ class Joined(Transducer):
             values[rows, : steps.starts.shape[1]] = steps.values
         return Steps(starts, values)
 
-    def _split(self) -> Iterator[tuple[Array, Transducer]]:
+    def _parts(self) -> Iterator[tuple[Array, Transducer]]:
         for owner, part in enumerate(self.parts):
             rows = np.flatnonzero(self.owners == owner)
             if len(rows):

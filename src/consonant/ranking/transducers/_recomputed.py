@@ -8,15 +8,15 @@ from typing import Self
 
 import numpy as np
 
-from ..._common.arrays import Array, Numbers, per_row
-from ..._common.intervals import Intervals
+from ..._common.arrays import Array
 from ..._common.messages import progress
 from ._base import Transducer
+from ._in_parts import InParts
 from ._steps import Steps
 
 
 @dataclass(frozen=True)
-class Recomputed(Transducer):
+class Recomputed(InParts):
     """For each question, `build` makes the transducer again, a few of the `rows` at a time."""
 
     build: Callable[[Array], Transducer]
@@ -35,22 +35,6 @@ class Recomputed(Transducer):
 
     def peak(self) -> Array:
         return np.ones(len(self)) if self.reaches_one else super().peak()
-
-    def at(self, y: Array) -> Array:
-        values = np.empty(y.shape)
-        for rows, part in self._parts():
-            values[rows] = part.at(y[rows])
-        return values
-
-    def supremum(self, event: Intervals) -> Array:
-        values = np.empty(len(self))
-        for rows, part in self._parts():
-            values[rows] = part.supremum(event.take(rows))
-        return values
-
-    def cut(self, level: Numbers) -> Intervals:
-        cuts = ((rows, part.cut(per_row(level, rows))) for rows, part in self._parts())
-        return Intervals.assembled(len(self), cuts)
 
     def _parts(self) -> Iterator[tuple[slice, Transducer]]:
         step = max(self.rows_at_once, 1)

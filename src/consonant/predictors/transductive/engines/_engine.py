@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import ClassVar, Self
 
 from sklearn.base import BaseEstimator
 
 from ...._common.arrays import Array
-from ....data import Matrix
+from ....data import Matrix, distinct, positions
 from ....ranking import Bags, Transducer
 
 
@@ -69,6 +70,14 @@ class Engine(ABC):
 
 
 class LabelEngine(Engine):
+    @cached_property
+    def classes(self) -> Array:
+        return distinct(self.y)
+
+    @cached_property
+    def label_codes(self) -> Array:
+        return positions(self.classes, self.y)
+
     @abstractmethod
     def p_values(self, features: Matrix, bags: Bags) -> Array:
         """New rows × the distinct labels of y, sorted."""

@@ -86,9 +86,10 @@ class Exact:
     def p_values(self, X: TableLike, bags: Bags) -> Array:
         """For labels: one column for each distinct label of y, sorted."""
         rows = self._ways(X)
-        shared_values = _p_values(self.engine, rows.features, bags.take(rows.shared))
-        values = np.full((count_rows(X), shared_values.shape[1]), np.nan)
-        values[rows.shared] = shared_values
+        assert isinstance(self.engine, LabelEngine)
+        values = np.full((count_rows(X), len(self.engine.classes)), np.nan)
+        if len(rows.shared):
+            values[rows.shared] = self.engine.p_values(rows.features, bags.take(rows.shared))
         if rows.moves is not None:
             assert isinstance(self.follower, LabelFollower)
             values[rows.moving] = self.follower.p_values(rows.moves, bags.take(rows.moving))
@@ -130,7 +131,7 @@ class Exact:
             is_shared = moves.are_none
             features = moves.features[is_shared]
         else:
-            is_shared = moves.are_none & moves.keeps_origin
+            is_shared = moves.change_nothing
             features = self._features_at(X, np.flatnonzero(is_shared))
         moving = np.flatnonzero(moves.is_known & ~is_shared)
         if len(moving) < len(moves):

@@ -33,6 +33,7 @@ import numpy as np
 
 from ....._common.arrays import CHUNK_CELLS, Array, Numbers, chunks, per_row, positions_by_code
 from ....._common.intervals import Intervals
+from ....._common.remembered import remembered
 from .....ranking import Recomputed, Transducer, count_needed
 from .._affine import SLOPE_TOLERANCE, ends, is_steep, reaches
 from ._picking import GENTLE_SLOPE, picked_reaches
@@ -149,13 +150,12 @@ def _groups(exponents: Array) -> Iterator[tuple[Array, Array]]:
 
 def _undecided_among_all(old: OldRows, k: int, exponent: int) -> tuple[Array, int]:
     """For any new row whose leverage is under 2 to this power. Later calls need not look again."""
-    found = old.undecided.get((k, exponent))
-    if found is None:
+
+    def find() -> tuple[Array, int]:
         leeway = Leeway(old.root_leverage * np.sqrt(2.0) ** exponent)
-        found = _undecided(old, np.arange(len(old.residuals)), k, leeway)
-        if len(old.undecided) < _MOST_REMEMBERED:
-            old.undecided[k, exponent] = found
-    return found
+        return _undecided(old, np.arange(len(old.residuals)), k, leeway)
+
+    return remembered(old.undecided, (k, exponent), find, _MOST_REMEMBERED)
 
 
 def _undecided(old: OldRows, rows: Array, k: int, leeway: Leeway) -> tuple[Array, int]:

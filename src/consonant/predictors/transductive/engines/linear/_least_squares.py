@@ -28,7 +28,7 @@ ERROR_PER_CONDITION = 4 * EPSILON
 CUTOFF_MARGIN = 2
 _NEAR_CUTOFF = 10  # within this factor of the cutoff, one more row may well change the rank
 # The QR route holds columns × columns. For a table with fewer rows, that is cheap only up to here.
-_WIDEST_FOR_QR = 300
+WIDEST_FOR_QR = 300
 
 
 @dataclass(frozen=True)
@@ -154,7 +154,7 @@ class LeastSquares:
 
     @cached_property
     def solution(self) -> Solution:
-        if self.penalty > 0 and self.n_features <= max(self.n_samples, _WIDEST_FOR_QR):
+        if self.penalty > 0 and self.n_features <= max(self.n_samples, WIDEST_FOR_QR):
             return self._solve_by_qr()
         return self._solve_by_svd()
 

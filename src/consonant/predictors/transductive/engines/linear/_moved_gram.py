@@ -88,7 +88,7 @@ class GramChange:
         return solved
 
     @cached_property
-    def leverage_change(self) -> Array:
+    def most_leverage_change(self) -> Array:
         """For each new row: an old row's leverage moves by at most this times |(ρ, γ)|².
 
         It was |ρ|², and becomes r (I + E)⁻¹ r with r = ρ + Vᵀ γ. The inverse is within

@@ -117,10 +117,8 @@ class RidgeEngine(NumberEngine, UpdatableEngine):
         for position in np.flatnonzero(~is_easy):
             table = np.vstack([self.features, hard_rows[rows[position]]])
             found = residuals_from_all_rows(self.model, table, self.y, self.leave_one_out)
-            error = (
-                found.error * (np.abs(found.offset) + rounding.outcome_range)
-                + rounding.outcome_spacing
-            )
+            size = np.abs(found.offset) + rounding.outcome_range
+            error = found.error * size + rounding.outcome_spacing
             offset[position] = np.abs(found.offset) + error
             slope[position] = np.where(found.offset < 0, -found.slope, found.slope)
             offset_error[position] = 2 * error

@@ -79,6 +79,8 @@ class RidgeFollower(NumberFollower[RidgeEngine]):
 
 
 class _MovableFit:
+    """The fit on the old rows, in the form from which any slight move can be worked out."""
+
     def __init__(self, engine: RidgeEngine, layout: Layout) -> None:
         self.engine = engine
         self.stages = TwoStages(engine, layout)
@@ -99,13 +101,13 @@ class _MovableFit:
         )
         self.second_lengths = np.sqrt(second_leverage + squared_lengths(old.gaps))
         self.least_slack = float(slack.min())
-        # No row's slack falls by a greater share than this times the `leverage_change`.
+        # No row's slack falls by a greater share than this times the `most_leverage_change`.
         self.fragility = float(np.max(self.second_lengths**2 / np.maximum(slack, EPSILON)))
         self.diameter = 2 * float(np.sqrt(squared_lengths(engine.features).max()))
 
     def transducer(self, moves: Moves, bags: Bags) -> tuple[Array, Transducer]:
         change = self._change(moves)
-        rows = np.flatnonzero((change.norm <= _LARGEST_CHANGE) & self._keep_rank(moves, change))
+        rows = np.flatnonzero((change.norm <= _LARGEST_CHANGE) & self._keep_rank(moves))
         if len(rows) < len(moves):
             moves = moves.take(rows)
             change = change.take(rows)
@@ -118,7 +120,7 @@ class _MovableFit:
             penalties = self.penalty * (1 / moves.stretch[:, self.stages.moving] ** 2 - 1)
         return self.stages.gram.changed_by(penalties, moves.refill * self.stages.root_gap_counts)
 
-    def _keep_rank(self, moves: Moves, change: GramChange) -> Array | bool:
+    def _keep_rank(self, moves: Moves) -> Array | bool:
         """Whether least squares keeps the same directions, in the moved table with the new row."""
         if self.penalty > 0:
             return True
@@ -135,13 +137,12 @@ class _MovableFit:
         A slack is 1 / (1 + the row's leverage among the others). That leverage is at most 1 for the
         intercept, and the row's squared distance from the others' mean over the penalty.
         """
-        if_slight = self.least_slack * (1 - change.leverage_change * self.fragility)
-        farthest = (self.diameter + np.linalg.norm(moves.refill, axis=1)) * moves.stretch.max(
-            axis=1
-        )
-        return np.asarray(
-            np.fmax(if_slight, self.penalty / (2 * self.penalty + farthest**2 + EPSILON))
-        )
+        if_slight = self.least_slack * (1 - change.most_leverage_change * self.fragility)
+        moved_diameter = self.diameter + np.linalg.norm(moves.refill, axis=1)
+        farthest = moved_diameter * moves.stretch.max(axis=1)
+        # That is 1 / (2 + farthest² / penalty), in a form that is 0 without a penalty.
+        by_penalty = self.penalty / (2 * self.penalty + farthest**2 + EPSILON)
+        return np.asarray(np.fmax(if_slight, by_penalty))
 
     def _batch(self, moves: Moves, change: GramChange, bags: Bags) -> MovedBatch:
         staged = self.stages.project(moves.features)
@@ -198,7 +199,7 @@ class MovedBatch(Batch):
         return replace(
             super().leeway(new_rows, old_rows),
             residual=lengths * farthest + self.old.residual_error,
-            slack=lengths**2 * self.change.leverage_change[new_rows].max(),
+            slack=lengths**2 * self.change.most_leverage_change[new_rows].max(),
         )
 
     def terms(self, new_rows: Array, old_rows: Array | slice) -> tuple[Array, Array | None, Array]:

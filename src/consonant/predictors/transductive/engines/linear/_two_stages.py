@@ -12,6 +12,7 @@ from .._engine import NoEngineError
 from ..preprocessing import Layout
 from ._least_squares import (
     ERROR_PER_CONDITION,
+    WIDEST_FOR_QR,
     LeastSquares,
     Projection,
     triangular_factor,
@@ -19,9 +20,6 @@ from ._least_squares import (
 )
 from ._moved_gram import WhitenedGram
 from ._ridge import RidgeEngine
-
-# The second stage holds columns × columns. With fewer rows, that is cheap only up to here.
-_WIDEST = 300
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class TwoStages:
         model = engine.model
         self.penalty = model.penalty
         self.moving = np.union1d(layout.scaled, layout.filled) if self.penalty else layout.filled
-        if len(self.moving) > max(len(engine.y), _WIDEST):
+        if len(self.moving) > max(len(engine.y), WIDEST_FOR_QR):
             raise NoEngineError("more columns move than there are rows")
         self.origin = model.origin[self.moving]
         self.root_gap_counts = np.sqrt(layout.gaps.sum(axis=0))

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
 from ....._common.arrays import Array
+from .._records import Records
 from ._bounds import Optimum
 from ._fit import Problem
 
@@ -42,15 +42,9 @@ class OldFit:
         return np.ascontiguousarray(np.vstack([self.optimum.problem.design.T, self.gaps.T]))
 
     @cached_property
-    def is_own_label(self) -> Array:
-        """Labels × rows."""
-        problem = self.optimum.problem
-        return np.asarray(np.arange(problem.n_labels)[:, None] == problem.codes)
-
-    @cached_property
     def label_sums(self) -> Array:
         """For each label but the last, the sum of `columns` over its rows."""
-        return np.asarray(self.is_own_label[:-1] @ self.columns.T)
+        return np.asarray(self.optimum.problem.is_own_label[:-1] @ self.columns.T)
 
     @cached_property
     def probabilities(self) -> Array:
@@ -75,7 +69,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class Candidates:
+class Candidates(Records):
     """Each is a new row with a label, and what that row does to the preprocessing.
 
     Parameters
@@ -104,9 +98,6 @@ class Candidates:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def take(self, rows: Array | slice) -> Self:
-        return type(self)(*(values[rows] for values in vars(self).values()))
-
     def weights_at(self, old: OldFit, positions: Array) -> tuple[Array, Array]:
         """Candidates × contrasts × columns of changes; and the weights of the novelties."""
         whitener = old.optimum.whitener
@@ -132,13 +123,13 @@ class Candidates:
         weights = optimum.weights + changes
 
         refill = self.refill[:, None]
-        of_columns = old.to_logits @ np.concatenate(
-            [changes, weights[..., old.filled] * refill], axis=2
-        )
+        of_gaps = weights[..., old.filled] * refill
+        of_columns = old.to_logits @ np.concatenate([changes, of_gaps], axis=2)
         logit_changes = _rows_times(of_columns, old.columns)
-        swing = logit_changes.max(axis=(1, 2), initial=0) - logit_changes.min(
-            axis=(1, 2), initial=0
-        )
+        # The last label's logit is the 0 that the others are taken beside.
+        largest_rise = logit_changes.max(axis=(1, 2), initial=0)
+        largest_fall = -logit_changes.min(axis=(1, 2), initial=0)
+        swing = largest_rise + largest_fall
         odds = np.exp(logit_changes, out=logit_changes)
         odds *= old.probabilities[:-1]
         totals = old.probabilities[-1] + odds[:, 0]

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from ....._common.arrays import Array
+from .._records import Records
 
 _MEMORY = 8
 # A step has gone too far if the slope along it has turned, to this share of what it was.
@@ -20,15 +21,12 @@ _SHORTENING_LIMITS = (0.1, 0.5)
 
 
 @dataclass(frozen=True)
-class _Secant:
+class _Secant(Records):
     """A step and the change in the gradient over it. A weight of 0 leaves it out."""
 
     step: Array
     change: Array
     weight: Array
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(self.step[rows], self.change[rows], self.weight[rows])
 
 
 @dataclass(frozen=True)

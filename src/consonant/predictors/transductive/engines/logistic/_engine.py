@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ....._common.arrays import CHUNK_CELLS, Array, chunks
 from ....._common.messages import progress
-from .....data import Matrix, dense, distinct, positions, stack_rows
+from .....data import Matrix, dense, distinct, stack_rows
 from .....ranking import Bags, p_value
 from .._engine import LabelEngine, NoEngineError, UpdatableEngine
 from .._follower import LabelFollower
@@ -43,15 +43,14 @@ class LogisticEngine(LabelEngine, UpdatableEngine):
         leave_one_out: bool,
         start: Array | None = None,
     ) -> None:
-        self.classes = distinct(y)
-        _require_size(features, len(self.classes), leave_one_out)
+        _require_size(features, len(distinct(y)), leave_one_out)
         super().__init__(estimator, dense(features), y, leave_one_out)
         # The intercept takes up any shift, and centred columns lose fewer digits.
         self.origin = self.features.mean(axis=0) if estimator.fit_intercept else 0.0
         self.penalty = (2 if len(self.classes) == 2 else 1) / estimator.C
         problem = Problem(
             design=self._design(self.features),
-            codes=positions(self.classes, y),
+            codes=self.label_codes,
             n_labels=len(self.classes),
             penalties=self._penalties(np.ones((1, self.n_features)))[0],
         )
@@ -91,18 +90,14 @@ class LogisticEngine(LabelEngine, UpdatableEngine):
         strata = np.broadcast_to(bags.new, (len(moves), n_labels))
         ranker = Ranker(old, self.score, bags.training)
         cells_of_candidate = (n_labels - 1) * max(len(self.y), old.optimum.weights.shape[1])
-        cells = int(
-            np.clip(
-                _LEAST_CANDIDATES_AT_ONCE * cells_of_candidate, CHUNK_CELLS, _MOST_CELLS_AT_ONCE
-            )
-        )
+        cells_wanted = max(_LEAST_CANDIDATES_AT_ONCE * cells_of_candidate, CHUNK_CELLS)
+        cells = min(cells_wanted, _MOST_CELLS_AT_ONCE)
         counts = np.empty(strata.size)
         parts = list(chunks(len(counts), cells_of_candidate, cells)) if len(moves) else []
         for part in progress(parts, len(parts), "Computing contours"):
             rows, codes = np.divmod(np.arange(part.start, part.stop), n_labels)
-            counts[part] = ranker.counts(
-                self._candidates(moves.take(rows), codes, strata[rows, codes])
-            )
+            candidates = self._candidates(moves.take(rows), codes, strata[rows, codes])
+            counts[part] = ranker.counts(candidates)
         return p_value(counts.reshape(strata.shape), bags.sizes)
 
     def _candidates(self, moves: Moves, codes: Array, strata: Array) -> Candidates:

@@ -55,6 +55,11 @@ class Problem:
         """Contrasts × labels."""
         return np.asarray(helmert(self.n_labels))
 
+    @cached_property
+    def is_own_label(self) -> Array:
+        """Labels × rows."""
+        return np.asarray(np.arange(self.n_labels)[:, None] == self.codes)
+
     def log_probabilities(self, weights: Array) -> Array:
         """Rows × labels, from weights of contrasts × columns."""
         return np.asarray(log_softmax(self.design @ weights.T @ self.contrasts, axis=1))
@@ -118,10 +123,8 @@ class Problem:
         loss = self.loss(weights)
         length = 1.0
         for _ in range(_MOST_HALVINGS):
-            if (
-                self.loss(weights + length * step)
-                <= loss - _SUFFICIENT_DECREASE * length * decrement
-            ):
+            loss_to_beat = loss - _SUFFICIENT_DECREASE * length * decrement
+            if self.loss(weights + length * step) <= loss_to_beat:
                 break
             length /= 2
         return length * step

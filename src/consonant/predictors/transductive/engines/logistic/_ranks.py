@@ -64,9 +64,10 @@ class Ranker:
     def _settled_counts(self, candidates: Candidates, evaluation: Evaluation) -> Array:
         """NaN where some old row could still end up on either side of the candidate."""
         swing = self._remaining_swing(candidates, evaluation)
-        is_own_label = candidates.codes[:, None] == np.arange(len(self.old.is_own_label))
+        problem = self.old.optimum.problem
+        is_own_label = candidates.codes[:, None] == np.arange(problem.n_labels)
         own = self.score(evaluation.own_probabilities[:, :-1, None], is_own_label[..., None])
-        scores = self.score(evaluation.old_probabilities, self.old.is_own_label)
+        scores = self.score(evaluation.old_probabilities, problem.is_own_label)
         if np.ndim(self.strata.codes):
             scores[candidates.strata[:, None] != self.strata.codes] = np.nan
 
@@ -116,7 +117,6 @@ class Ranker:
         problem = candidates.problem(self.old, row)
         weights = problem.solve(start)
         probabilities = np.exp(problem.log_probabilities(weights)).T
-        is_own_label = np.arange(problem.n_labels)[:, None] == problem.codes
-        scores = self.score(probabilities[:-1], is_own_label)
+        scores = self.score(probabilities[:-1], problem.is_own_label)
         is_in_bag = self.strata.codes == candidates.strata[row]
         return int(np.count_nonzero(is_in_bag & (scores[:-1] >= lowered(scores[-1], _SCORE_NOISE))))

@@ -27,10 +27,10 @@ from .....data import Matrix, is_sparse, stack_rows
 from .....learners import EUCLIDEAN, pair_distances
 from .....nonconformity import NearestNeighbours
 from .._engine import UpdatableEngine
+from .._records import Records
 from ._distortion import NO_ALLOWANCE, Allowance, Distortion
 from ._pair_search import PairSearch
 from ._pairs import Pairs
-from ._records import Records
 from ._shortlist import Shortlist, allowance_for, allowance_limits
 
 

@@ -9,11 +9,12 @@ import numpy as np
 
 from ....._common.arrays import Array, Numbers
 from ....._common.rounding import SUM_ERROR
+from .._records import Records
 from ..preprocessing import Moves
 
 
 @dataclass(frozen=True)
-class Distortion:
+class Distortion(Records):
     """Each distance d ends up between least × d − shift and most × d + shift.
 
     Stretching the columns multiplies a distance by something between the least and the greatest
@@ -24,9 +25,6 @@ class Distortion:
     least: Array
     most: Array
     shift: Array
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(self.least[rows], self.most[rows], self.shift[rows])
 
     @classmethod
     def of(cls, moves: Moves, feature_error: float) -> Self:

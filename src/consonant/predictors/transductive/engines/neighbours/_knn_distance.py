@@ -20,10 +20,10 @@ import numpy as np
 
 from ....._common.arrays import Array
 from .....learners import distance_ratio, nearest_of_others, summed
+from .._records import Records
 from ._base import NeighbourState
 from ._labels import ChangedScores, LabelNeighbourEngine
 from ._pairs import Pairs, smallest_by_group
-from ._records import Records
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ....._common.arrays import Array, per_row
-from .....data import Matrix, distinct, positions
+from .....data import Matrix
 from .....ranking import Bags, Ranking, Ranks, lowered, p_value
 from .._engine import LabelEngine
 from ._base import NeighbourEngine, State
@@ -28,14 +28,6 @@ class ChangedScores:
 
 class LabelNeighbourEngine(NeighbourEngine[State], LabelEngine):
     """A candidate is ranked among the old scores, and the count corrected for those it changes."""
-
-    @cached_property
-    def classes(self) -> Array:
-        return distinct(self.y)
-
-    @cached_property
-    def label_codes(self) -> Array:
-        return positions(self.classes, self.y)
 
     def predict(self, features: Matrix) -> Array:
         best = np.empty(features.shape[0], dtype=np.intp)

@@ -28,6 +28,8 @@ from ._moved_distances import MovedDistances
 from ._pairs import Pairs
 from ._shortlist import Shortlist
 
+_TWO_DISTANCES = 2  # are compared, and rounding may have moved each
+
 MeansEngine = TypeVar("MeansEngine", KNNFractionEngine, KNNRegressionEngine)
 
 
@@ -53,12 +55,12 @@ class _MeansFollower(NeighbourFollower[MeansEngine]):
             state = engine.describe(old[part], nearest)
             distance = distances[part]
             rounding = moved.rounding[new[part]]
-            if_entered = state.with_candidate(distance, engine.n_neighbors, weighted=False)
+            new_base, new_slope = state.with_candidate(distance, engine.n_neighbors, weighted=False)
             enters = distance <= state.radius
-            base[part] = np.where(enters, if_entered[0], state.mean)
-            slope[part] = np.where(enters, if_entered[1], 0.0)
+            base[part] = np.where(enters, new_base, state.mean)
+            slope[part] = np.where(enters, new_slope, 0.0)
             is_unclear[part] = self._have_unclear_ties(nearest, state.radius, rounding)
-            is_unclear[part] |= np.abs(distance - state.radius) <= 2 * rounding
+            is_unclear[part] |= np.abs(distance - state.radius) <= _TWO_DISTANCES * rounding
         is_clear = np.bincount(new, is_unclear, pairs.n_queries) == 0
         return ChangedMeans(new, old, base, slope), is_clear
 
@@ -70,17 +72,14 @@ class _MeansFollower(NeighbourFollower[MeansEngine]):
         least_next = distortion.least[:, None] * self.engine.next_distance - shift
         is_in_doubt = least_next <= greatest_radius
         near = (pairs.query, pairs.old)
-        is_in_doubt[near] |= (
-            pairs.distance <= greatest_radius[near] + 2 * moved.rounding[pairs.query]
-        )
+        farthest_to_enter = greatest_radius[near] + _TWO_DISTANCES * moved.rounding[pairs.query]
+        is_in_doubt[near] |= pairs.distance <= farthest_to_enter
         return np.divmod(np.flatnonzero(is_in_doubt), len(self.engine.y))
 
     def _have_unclear_ties(self, nearest: Pairs, radius: Array, rounding: Array) -> Array:
         """For each query, whether rows that are not copies of one another lie at its radius."""
-        is_at_radius = (
-            np.abs(nearest.distance - radius[nearest.query]) <= 2 * rounding[nearest.query]
-        )
-        tied = nearest.where(is_at_radius)
+        from_radius = np.abs(nearest.distance - radius[nearest.query])
+        tied = nearest.where(from_radius <= _TWO_DISTANCES * rounding[nearest.query])
         points = self._points[tied.old]
         one_point = np.empty(nearest.n_queries, dtype=points.dtype)
         one_point[tied.query] = points

@@ -59,13 +59,12 @@ class Preprocessing:
         if is_fixed(transformer):
             return cls(transformer, fitted), features
         try:
-            return cls(
-                transformer, fitted, Columnwise.of(fitted, X, features, keeps_sparse)
-            ), features
+            columnwise = Columnwise.of(fitted, X, features, keeps_sparse)
         except NoEngineError:
-            if not _is_known_to_be_fair(transformer):
-                _require_same_without_y(transformer, X, features)
-        return cls(transformer, fitted), features
+            columnwise = None
+        if columnwise is None and not _is_known_to_be_fair(transformer):
+            _require_same_without_y(transformer, X, features)
+        return cls(transformer, fitted, columnwise), features
 
     def refitted(self, X: TableLike, columnwise: Columnwise) -> tuple[Self, Matrix]:
         """As `fit`, for rows whose stand-in is known."""
@@ -89,7 +88,7 @@ class Preprocessing:
         """For each new row, whether fitting with it would leave all features as they are."""
         moves = None if self.columnwise is None else self.columnwise.moves(X)
         if moves is not None:
-            return moves.are_none & moves.keeps_origin
+            return moves.change_nothing
         if type(self.fitted) is TableEncoder:
             return self.fitted.unchanged_by(X)
         return np.full(count_rows(X), self.is_fixed)

@@ -12,7 +12,6 @@ For a usual row among n, the refills are about 1 / n, and the stretches about th
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -20,6 +19,7 @@ from typing import Self
 import numpy as np
 
 from ....._common.arrays import Array
+from .._records import Records
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Moves:
+class Moves(Records):
     """For each new row, what it alone would do.
 
     Parameters
@@ -103,12 +103,7 @@ class Moves:
         is_moved = (self.stretch != 1).any(axis=1) | self.refill.any(axis=1) | (self.novelty > 0)
         return np.asarray(self.is_known & ~is_moved)
 
-    def take(self, rows: Array | slice) -> Self:
-        return type(self)(*(values[rows] for values in vars(self).values()))
-
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        fields = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*map(np.concatenate, fields))
+    @property
+    def change_nothing(self) -> Array:
+        """For each row, whether it leaves even the origin as it is."""
+        return np.asarray(self.are_none & self.keeps_origin)

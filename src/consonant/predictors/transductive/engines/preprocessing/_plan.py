@@ -21,7 +21,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from ....._common.arrays import Array
 from ....._common.protocols import TableLike
-from .....data import TableEncoder, is_sparse, missing
+from .....data import TableEncoder, indexable, is_sparse, missing, take_rows
 from .._engine import NoEngineError
 from ._fixed import is_fixed, picks_by_the_data
 from ._readers import (
@@ -59,8 +59,8 @@ class Plan:
 
     @classmethod
     def plain(cls, reader: Reader, X: TableLike) -> Self:
-        """With no steps."""
-        values, spares = reader.read(X)
+        """With no steps. One row shows how many columns the reader gives."""
+        values, spares = reader.read(take_rows(indexable(X), np.arange(1)))
         return cls(reader, [Block(np.arange(values.shape[1]), np.arange(spares.shape[1]))])
 
     @property

@@ -29,8 +29,8 @@ class Scaling:
     scale: Array
 
     @classmethod
-    def none(cls, shape: int | tuple[int, ...]) -> Self:
-        return cls(np.full(shape, np.nan), np.zeros(shape), np.ones(shape))
+    def none(cls, n_columns: int) -> Self:
+        return cls(np.full(n_columns, np.nan), np.zeros(n_columns), np.ones(n_columns))
 
     def applied_to(self, raw: Array) -> Array:
         filled = np.where(np.isnan(raw), self.fill, raw)

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ....._common.arrays import Array
+from ...._common.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -16,10 +16,16 @@ class Records:
     """A dataclass whose fields are arrays of one length, or `Records` of that length."""
 
     def take(self, positions: Array) -> Self:
-        return type(self)(*(column.take(positions) for column in vars(self).values()))
+        columns = (
+            column.take(positions) if isinstance(column, Records) else column[positions]
+            for column in vars(self).values()
+        )
+        return type(self)(*columns)
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         columns: dict[str, Array | Records] = {}
         for name, first in vars(parts[0]).items():
             join = first.concatenate if isinstance(first, Records) else np.concatenate
