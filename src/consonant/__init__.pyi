@@ -5,10 +5,13 @@ from . import evaluation as evaluation
 from . import forecasting as forecasting
 from . import imprecise as imprecise
 from . import nonconformity as nonconformity
+from . import outliers as outliers
 from . import plot as plot
 from . import predictors as predictors
 from . import ranking as ranking
 from . import recipes as recipes
+from . import risk as risk
+from . import selection as selection
 from . import storage as storage
 from ._common.messages import ConformalWarning as ConformalWarning
 from .calibration import VennAbersClassifier as VennAbersClassifier
@@ -33,6 +36,7 @@ from .imprecise import above as above
 from .imprecise import below as below
 from .imprecise import between as between
 from .nonconformity import Summary as Summary
+from .outliers import OutlierDetector as OutlierDetector
 from .predictors import Best as Best
 from .predictors import CrossClassifier as CrossClassifier
 from .predictors import CrossRegressor as CrossRegressor
@@ -48,6 +52,9 @@ from .predictors import transduce as transduce
 from .ranking import Ranks as Ranks
 from .ranking import Transducer as Transducer
 from .recipes import recommend as recommend
+from .risk import MultiLabelClassifier as MultiLabelClassifier
+from .risk import ThresholdClassifier as ThresholdClassifier
+from .selection import Selection as Selection
 from .storage import load as load
 from .storage import save as save
 

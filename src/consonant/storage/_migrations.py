@@ -136,10 +136,15 @@ def _from_version_5(names: set[str], attributes: Attributes, origin: Origin) -> 
         attributes["n_trees"] = 70
 
 
+def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> None:
+    """The calibration rows were kept only as their sorted scores."""
+
+
 _STEPS: dict[int, Step] = {
     1: _from_version_1,
     2: _from_version_2,
     3: _from_version_3,
     4: _from_version_4,
     5: _from_version_5,
+    6: _from_version_6,
 }

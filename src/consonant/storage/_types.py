@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from .. import calibration, dated, forecasting, nonconformity, predictors
+from .. import calibration, dated, forecasting, nonconformity, outliers, predictors, risk, selection
 from .._common.saved import Saved
 from ..data import Calendar, TableEncoder, Times
 from ..learners import (
@@ -31,7 +31,7 @@ from ..learners import (
 )
 from ..ranking import Ranking
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 
 
 class ModelFileError(ValueError):
@@ -127,6 +127,9 @@ _CLASSES: dict[str, type] = {
     **predictors.STORED_PARTS,
     "VennAbersClassifier": calibration.VennAbersClassifier,
     **calibration.STORED_PARTS,
+    **selection.STORED_PARTS,
+    **outliers.STORED_PARTS,
+    **risk.STORED_PARTS,
     "Forecaster": forecasting.Forecaster,
     "ForecastTracker": forecasting.ForecastTracker,
     **forecasting.STORED_PARTS,

@@ -1,0 +1,6 @@
+"""Picking rows with a limit on false discoveries."""
+
+# What a model file holds, by the names in the format.
+STORED_PARTS: dict[str, type] = {}
+
+__all__ = ["STORED_PARTS"]
