@@ -8,6 +8,10 @@ from ._column_names import names_period as names_period
 from ._column_names import names_subject as names_subject
 from ._column_names import names_time as names_time
 from ._column_names import telling_words as telling_words
+from ._covariates import ConditionalRule as ConditionalRule
+from ._covariates import CovariateCoding as CovariateCoding
+from ._covariates import Covariates as Covariates
+from ._covariates import conditional_columns as conditional_columns
 from ._encoder import TableEncoder as TableEncoder
 from ._features import Matrix as Matrix
 from ._features import append_features as append_features

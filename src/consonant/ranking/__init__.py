@@ -12,6 +12,8 @@ from ._strata import Bags, Strata
 from ._ties import at_least, calibration_keys, lowered, overruled, raised, typical_size
 from ._venn_abers import VennAbers, merged, pooled
 from ._weights import Weights
+from .conditional._ranking import ConditionalRanking
+from .conditional._ranks import ConditionalLabels, ConditionalRanks
 from .transducers._base import Transducer
 from .transducers._counted import Counted
 from .transducers._fold_sum import FoldSum
@@ -27,6 +29,9 @@ from .transducers._with_strays import WithStrays
 __all__ = [
     "REFINEMENT_FITS",
     "Bags",
+    "ConditionalLabels",
+    "ConditionalRanking",
+    "ConditionalRanks",
     "Counted",
     "Counts",
     "Floor",

@@ -25,8 +25,8 @@ class Guarantee:
         "cross" aims at alpha, and is proved only for over twice that. Forecasts and later rows
         have the kinds "over_time" and "backtest", and probabilities "calibrated", with classes of
         their own.
-    within : tuple of {"label", "category"}, default=()
-        What was calibrated apart, so that the promise holds within each.
+    within : tuple of {"label", "category", "conditional group"}, default=()
+        The promise holds within each of these.
     grouped : bool, default=False
         Whether the rows came in groups, so that the promise is for a row of a new group.
     conditions : tuple of str, default=()

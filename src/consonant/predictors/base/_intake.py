@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
+import numpy as np
 from sklearn.exceptions import NotFittedError
 
 from ..._common.arrays import Array
@@ -12,10 +13,13 @@ from ..._common.protocols import Learner, TableLike, VectorLike
 from ..._common.saved import Saved
 from ..._common.sides import Side, check_side
 from ...data import (
+    ConditionalRule,
+    Covariates,
     categories_of,
     check_groups,
     check_weights,
     column_names,
+    conditional_columns,
     count_rows,
     distinct,
     indexable,
@@ -39,6 +43,7 @@ class IntakeMixin(ColumnsMixin, ABC):
 
     nonconformity: Score | Learner
     mondrian: MondrianRule
+    conditional: ConditionalRule = None  # only inductive predictors take it
 
     @property
     @abstractmethod
@@ -63,7 +68,7 @@ class IntakeMixin(ColumnsMixin, ABC):
         array, frame, sparse matrix or list
             X with the columns that it had in `fit`, in their order.
         """
-        return self._without_mondrian_column(self._checked(X))
+        return self._without_grouping_columns(self._checked(X))
 
     def check_options(
         self,
@@ -144,12 +149,14 @@ class IntakeMixin(ColumnsMixin, ABC):
         outcomes = self._given_space.check(y, count_rows(X))
         n_samples = len(outcomes)
         X = self._aligned(X)
+        covariates = self._covariates(X)
         return Examples(
-            self._without_mondrian_column(X),
+            self._without_grouping_columns(X),
             outcomes,
             categories_of(self.mondrian, X, by, n_samples),
             check_groups(groups, n_samples),
             None if weights is None else check_weights(weights, n_samples),
+            covariates,
         )
 
     def _training_examples(
@@ -185,7 +192,11 @@ class IntakeMixin(ColumnsMixin, ABC):
         self.check_options(weights, delta, side)
         X = self._checked(X)
         strata = self._mondrian.new_strata(X, by)
-        return NewRows(self._without_mondrian_column(X), strata, weights, delta, side)
+        covariates = self._covariates(X)
+        return NewRows(self._without_grouping_columns(X), strata, weights, delta, side, covariates)
+
+    def _covariates(self, X: TableLike) -> Covariates | None:
+        return None if self.conditional is None else Covariates.read(self.conditional, X)
 
     def _checked(self, X: TableLike) -> TableLike:
         self._require_ready_for(X)
@@ -199,9 +210,14 @@ class IntakeMixin(ColumnsMixin, ABC):
         if is_dask(X):
             raise TypeError("for a Dask frame use predict_frame(X), which stays lazy")
 
-    def _without_mondrian_column(self, X: TableLike) -> TableLike:
-        """A model's precomputed output does not include the Mondrian column that came with it."""
-        names = column_names(X) if isinstance(self.mondrian, str) else None
+    def _without_grouping_columns(self, X: TableLike) -> TableLike:
+        """A model's precomputed output does not include the columns that name a row's groups."""
+        grouping = conditional_columns(self.conditional)
+        if grouping and isinstance(X, np.ndarray) and not self._reads_features():
+            return np.delete(X, np.array(grouping), axis=1)
+        if isinstance(self.mondrian, str):
+            grouping.append(self.mondrian)
+        names = column_names(X) if grouping else None
         if names is None or self._reads_features():
             return X
-        return select_columns(X, [name for name in names if name != self.mondrian])
+        return select_columns(X, [name for name in names if name not in grouping])

@@ -146,14 +146,35 @@ class LabelPlan:
             With the strays' scores overruled.
         """
         scores = overruled(scores, self.is_overruled[codes], self.overruled_score)
+        if np.array_equal(self.candidate_strata, self.row_strata):
+            return Ranking.build(scores, strata, weights)
+        rows, both = self.memberships(codes, strata)
+        return Ranking.build(scores[rows], both, weights.take(rows))
+
+    def memberships(self, codes: Array, strata: Strata) -> tuple[Array, Strata]:
+        """List each calibration row once for each stratum in which it counts.
+
+        Parameters
+        ----------
+        codes : array of int of shape (n_samples,)
+            The position of each row's label.
+        strata : Strata
+            Theirs, by category and by `row_strata`.
+
+        Returns
+        -------
+        rows : array of int
+            The rows' positions, some of them twice.
+        strata : Strata
+            One for each of those.
+        """
         moves = (self.candidate_strata - self.row_strata)[codes]
         twice = np.flatnonzero(moves)
-        if not len(twice):
-            return Ranking.build(scores, strata, weights)
         rows = np.concatenate([np.arange(len(codes)), twice])
+        if not len(twice):
+            return rows, strata
         second_strata = strata.take(twice).codes + moves[twice]
-        both = replace(strata, codes=np.append(strata.codes, second_strata))
-        return Ranking.build(scores[rows], both, weights.take(rows))
+        return rows, replace(strata, codes=np.append(strata.codes, second_strata))
 
     def contour(
         self,

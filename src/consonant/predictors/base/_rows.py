@@ -10,7 +10,7 @@ import numpy as np
 from ..._common.arrays import Array, per_row
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.sides import Side
-from ...data import count_rows, stack_rows, take_rows
+from ...data import Covariates, count_rows, stack_rows, take_rows
 from ...ranking import Strata
 
 
@@ -23,6 +23,7 @@ class Examples:
     categories: Array | None = None
     groups: Array | None = None
     weights: Array | None = None
+    covariates: Covariates | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -34,11 +35,12 @@ class Examples:
             per_row(self.categories, rows),
             per_row(self.groups, rows),
             per_row(self.weights, rows),
+            None if self.covariates is None else self.covariates.take(rows),
         )
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        """For parts that have no groups or weights."""
+        """For parts that have no groups, weights or covariates."""
         if len(parts) == 1:
             return parts[0]
         categories = [part.categories for part in parts if part.categories is not None]
@@ -65,6 +67,10 @@ class NewRows:
         As in `Predictor.predict_contour`.
     side : {"upper", "lower"}, optional
         As in `Predictor.predict_contour`.
+    covariates : Covariates, optional
+        The columns that ``conditional=`` names.
+    highest_level : float, optional
+        If given, no region is wanted at a higher level, so none need be nested in this one's.
     """
 
     X: TableLike
@@ -72,6 +78,8 @@ class NewRows:
     weights: VectorLike | None = None
     delta: float | None = None
     side: Side | None = None
+    covariates: Covariates | None = None
+    highest_level: float | None = None
 
     def __len__(self) -> int:
         return count_rows(self.X)

@@ -223,9 +223,9 @@ class JointRegressor(_OfSeveralTargets, Inductive):
             targets = column_names(y) or range(examples.y.shape[1])
             given = self._limit_rule.given
             self.space_ = JointSpace(given, list(targets), [given] * len(targets))
-        return replace(examples, X=self._without_mondrian_column(examples.X))
+        return replace(examples, X=self._without_grouping_columns(examples.X))
 
-    def _without_mondrian_column(self, X: TableLike) -> TableLike:
+    def _without_grouping_columns(self, X: TableLike) -> TableLike:
         """Precomputed predictions that have the targets' names go by them."""
         targets = self._given_space.targets
         are_named = bool(targets) and set(targets) <= set(column_names(X) or [])

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Generic, Self
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from ..._common.arrays import Array, Integers, Numbers, last_true, last_true_of_few
 from ..._common.intervals import Intervals
 from .._ranks import Ranks
+from ..conditional._ranks import ConditionalRanks
 from ._base import Transducer
 from ._steps import Steps
 
@@ -19,9 +21,11 @@ if TYPE_CHECKING:  # which would load scikit-learn, and a contour needs none
 # Up to this many rows, a round of search costs about the same for one rank as for many.
 _FEW_ROWS = 32
 
+RanksT = TypeVar("RanksT", Ranks, ConditionalRanks, default=Ranks)
+
 
 @dataclass(frozen=True)
-class Nested(Transducer):
+class Nested(Transducer, Generic[RanksT]):
     """Each calibration score gives each row an interval, and π(y) counts those that hold y.
 
     The interval is where the row scores no more than that score, so a larger score gives a wider
@@ -29,7 +33,7 @@ class Nested(Transducer):
     """
 
     summary: Summary
-    ranks: Ranks
+    ranks: RanksT
     n_samples: int
 
     def __len__(self) -> int:

@@ -1,0 +1,1 @@
+"""Cutoffs that keep the promise within overlapping groups, and under linear shifts."""
