@@ -16,9 +16,10 @@ from ..data import (
     one_per_row,
     take_rows,
 )
-from ..imprecise import Consonance, Contour
+from ..imprecise import Consonance, Contour, EventLike
 from ..predictors import Guarantee, NewRows
 from ..ranking import Strata
+from ..selection import Evidence
 from ._batch import Batch
 from ._finding import is_beyond_chance
 from ._fitting import DatedParts
@@ -142,6 +143,18 @@ class Dated(DatedParts):
             is_forecast="forecast" in later,
             others=others,
         )
+
+    def event_evidence(
+        self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True
+    ) -> Evidence:
+        batch = self._new_rows(X, by, None, None)
+        if n_later := np.count_nonzero(batch.routes != "within"):
+            raise ValueError(
+                f"{n_later:,} rows come after the training dates, and the proof for selection needs"
+                " rows that are like the calibration rows: if time does not matter, ask within_,"
+                " or recommend(X, y, time=None)"
+            )
+        return self.within_.event_evidence(batch.X, event, by=by, clip=clip)
 
     def check_options(
         self,

@@ -3,10 +3,13 @@ from ._adapted import AdaptedNumberScore as AdaptedNumberScore
 from ._adapted import AdaptedScore as AdaptedScore
 from ._adapted import AdaptedScoreT as AdaptedScoreT
 from ._adapted import adapt as adapt
+from ._adapted import label_magnitudes as label_magnitudes
 from ._checks import check_scores as check_scores
 from ._checks import for_labels as for_labels
 from ._encoder import TableEncoder as TableEncoder
 from ._estimate_column import EstimateColumn as EstimateColumn
+from ._kept import SUMMARY_PARTS as SUMMARY_PARTS
+from ._kept import keepable as keepable
 from ._rising_scale import OutsideDomainError as OutsideDomainError
 from ._tie_break import TieBreak as TieBreak
 from ._transformed import Transformed as Transformed

@@ -302,12 +302,28 @@ class AdaptedLabelScore(AdaptedScore[ClassNC]):
 
     def score_outcomes(self, X: TableLike, y: Array) -> tuple[Array, Array]:
         scores = check_scores(self.score.nonconformity(X, y))
-        if is_paired(scores):
-            return scores, paired(_sizes(first_key(scores)), _sizes(second_key(scores)))
-        return scores, _sizes(scores)
+        return scores, label_magnitudes(scores)
 
     def outcome_size(self, y: Array) -> float:
         return 0.0
+
+
+def label_magnitudes(scores: Array) -> Array:
+    """Give the size of the numbers that labels' scores were computed from.
+
+    Parameters
+    ----------
+    scores : ndarray of shape (n_samples,)
+        Plain or paired.
+
+    Returns
+    -------
+    ndarray of shape (n_samples,)
+        What their rounding follows.
+    """
+    if is_paired(scores):
+        return paired(_sizes(first_key(scores)), _sizes(second_key(scores)))
+    return _sizes(scores)
 
 
 def _sizes(scores: Array) -> Array:

@@ -13,6 +13,7 @@ from ..data import RowHashes, count_rows
 from ..imprecise import Consonance, LabelContour, NumericContour
 from ..nonconformity import AdaptedLabelScore, AdaptedNumberScore
 from ..ranking import Nested, RankedLabels, Ranks
+from ..selection import Profiles
 from ._held_out import HeldOut
 from ._signed_scores import SignedScores
 from .base import Examples
@@ -29,6 +30,7 @@ class CalibrationRows:
     hashes: RowHashes | None = None
     signed: SignedScores | None = None  # for numbers, if the score has a centre
     log_odds: Array | None = None  # for labels: rows × labels, for their probabilities
+    profiles: tuple[Profiles, ...] = ()  # for selection: one for each partition
 
     @classmethod
     def of(cls, held_out: HeldOut, examples: Examples) -> Self:
@@ -46,6 +48,7 @@ class CalibrationRows:
             RowHashes.joined(hashes) if hashes else None,
             SignedScores.joined(signed) if signed else None,
             _joined([part.log_odds for part in parts]),
+            tuple(profiles for part in parts for profiles in part.profiles),
         )
 
     def __len__(self) -> int:

@@ -1,9 +1,29 @@
 """Picking rows with a limit on false discoveries."""
 
+from ..nonconformity import SUMMARY_PARTS
 from ._benjamini_hochberg import benjamini_hochberg, check_fdr
+from ._evidence import Evidence
+from ._kept_rows import KeptRows
+from ._profiles import MOST_LABELS_KEPT, LabelProfiles, NumberProfiles, Profiles
 from ._selection import Selection
 
 # What a model file holds, by the names in the format.
-STORED_PARTS: dict[str, type] = {}
+STORED_PARTS: dict[str, type] = {
+    "KeptRows": KeptRows,
+    "LabelProfiles": LabelProfiles,
+    "NumberProfiles": NumberProfiles,
+    **SUMMARY_PARTS,
+}
 
-__all__ = ["STORED_PARTS", "Selection", "benjamini_hochberg", "check_fdr"]
+__all__ = [
+    "MOST_LABELS_KEPT",
+    "STORED_PARTS",
+    "Evidence",
+    "KeptRows",
+    "LabelProfiles",
+    "NumberProfiles",
+    "Profiles",
+    "Selection",
+    "benjamini_hochberg",
+    "check_fdr",
+]

@@ -18,6 +18,8 @@ from ._selection import Selection
 # At a rate of two decimals, unequal ones lie further apart while old rows × new rows < 10¹³.
 _ROUNDING = 1 + 3 * EPSILON
 
+_OF_EACH = {"label": " of each label outside the event", "category": " in each category"}
+
 
 def check_fdr(fdr: float) -> float:
     """Refuse a false discovery rate that is not strictly between 0 and 1.
@@ -40,7 +42,9 @@ def check_fdr(fdr: float) -> float:
     return float(fdr)
 
 
-def benjamini_hochberg(p_values: ArrayLike, fdr: float, n_calibration: Numbers) -> Selection:
+def benjamini_hochberg(
+    p_values: ArrayLike, fdr: float, n_calibration: Numbers, within: tuple[str, ...] = ()
+) -> Selection:
     """Select the k smallest of m p-values, for the largest k whose last is at most fdr × k / m.
 
     If nothing is selected for want of calibration rows, a warning says how many are needed.
@@ -53,6 +57,8 @@ def benjamini_hochberg(p_values: ArrayLike, fdr: float, n_calibration: Numbers) 
         The limit on the false discovery rate.
     n_calibration : int or array of shape (n_samples,)
         How many calibration rows each was ranked among. None can be under 1 / (that + 1).
+    within : tuple of {"label", "category"}, default=()
+        What was ranked apart, for the warning.
 
     Returns
     -------
@@ -74,7 +80,7 @@ def benjamini_hochberg(p_values: ArrayLike, fdr: float, n_calibration: Numbers) 
     if len(passing):
         return Selection(p_values <= passing[-1], p_values, fdr)
     if n_rows:
-        _warn_if_too_few(p_values, fdr, np.broadcast_to(n_calibration, n_rows))
+        _warn_if_too_few(p_values, fdr, np.broadcast_to(n_calibration, n_rows), within)
     return Selection(np.zeros(n_rows, dtype=bool), p_values, fdr)
 
 
@@ -82,13 +88,15 @@ def _is_at_most(values: Numbers, limits: Numbers) -> Array:
     return np.asarray(values <= limits * _ROUNDING)
 
 
-def _warn_if_too_few(p_values: Array, fdr: float, n_calibration: Array) -> None:
+def _warn_if_too_few(
+    p_values: Array, fdr: float, n_calibration: Array, within: tuple[str, ...]
+) -> None:
     """Calibration rows are wanting if the least p-value that they allow held some row back."""
     floors = 1 / (n_calibration + 1)
     is_at_floor = _is_at_most(p_values, floors) & (n_calibration > 0)
     n_at_floor = int(is_at_floor.sum())
     n_rows = len(p_values)
-    where = "" if np.ptp(n_calibration) == 0 else " in each category"
+    where = "".join(_OF_EACH[name] for name in within)
     if n_at_floor:
         have = int(n_calibration[is_at_floor].min())
         warn(

@@ -138,6 +138,8 @@ def _from_version_5(names: set[str], attributes: Attributes, origin: Origin) -> 
 
 def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> None:
     """The calibration rows were kept only as their sorted scores."""
+    if names & {"InductiveClassifier", "InductiveRegressor"} and "categories_" in attributes:
+        attributes["kept_rows_"] = None
 
 
 _STEPS: dict[int, Step] = {

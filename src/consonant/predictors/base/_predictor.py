@@ -27,6 +27,7 @@ from ...imprecise import (
 from ...learners import router_to
 from ...nonconformity import Score
 from ...ranking import Levels, check_alpha, check_levels
+from ...selection import Evidence, Selection, check_fdr
 from ._dask import is_dask, lazy_answers
 from ._guarantee import Guarantee, Kind
 from ._intake import IntakeMixin
@@ -258,6 +259,85 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         prediction = self.point_prediction(X, contour)
         columns = answer_columns(contour, prediction, regions, event, probability)
         return frame(columns, index=getattr(X, "index", None) if hasattr(X, "iloc") else None)
+
+    def select(
+        self,
+        X: TableLike,
+        event: EventLike,
+        fdr: float = 0.1,
+        *,
+        by: VectorLike | None = None,
+        clip: bool = True,
+    ) -> Selection:
+        """Pick the rows where an event will happen, with a limit on the share of wrong picks.
+
+        On average, the event fails to happen in at most a share `fdr` of the selected rows. The
+        rows must be independent and like the calibration rows, and the event must be chosen before
+        any answer is seen. Only inductive predictors of one outcome can select, and not with
+        weights, groups or ``conditional=``.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            All the candidates at once. For a table in pieces, see `event_evidence`.
+        event : event, set of labels or label
+            What is hoped for, such as ``cn.above(100)`` or ``{"active"}``.
+        fdr : float, default=0.1
+            The false discovery rate.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``.
+        clip : bool, default=True
+            Ranks a row only against calibration rows where the event did not happen, which selects
+            many more. With False, the p-value is the upper probability that the event fails,
+            from the one-sided contour for `above` or `below`. An event that differs by row is never
+            clipped, as the calibration rows have none.
+
+        Returns
+        -------
+        Selection
+            Its `mask` marks the selected rows.
+
+        References
+        ----------
+        Jin and Candès (2023), Selection by prediction with conformal p-values.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> outcomes = [2, 1, 4, 3, 7, 4, 9, 6, 8]
+        >>> model = cn.InductiveRegressor("precomputed").calibrate(range(1, 10), outcomes)
+        >>> model.select([8.5, 6.5, 5.5, 2.5], cn.above(5), fdr=0.3).mask
+        array([ True,  True,  True, False])
+        """
+        check_fdr(fdr)
+        return self.event_evidence(X, event, by=by, clip=clip).select(fdr)
+
+    def event_evidence(
+        self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True
+    ) -> Evidence:
+        """Give the p-values that `select` picks from, for a table or for a piece of one.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows.
+        event : event, set of labels or label
+            What is hoped for.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``.
+        clip : bool, default=True
+            See `select`.
+
+        Returns
+        -------
+        Evidence
+            Join those of all the pieces with `Evidence.joined`, and call its `select`.
+        """
+        raise TypeError(
+            f"{type(self).__name__} cannot select rows: the limit on false discoveries is proved"
+            " only for one outcome, with one model and one set of calibration rows. Use"
+            " InductiveClassifier or InductiveRegressor"
+        )
 
     @property
     def has_probabilities(self) -> bool:

@@ -16,7 +16,6 @@ from ...nonconformity import AdaptedLabelScore, InverseProbability, Score
 from ...ranking import RankedLabels, Ranking, Weights
 from .._calibration import CalibrationRows
 from ..base import (
-    Classifier,
     Examples,
     LabelTallies,
     MondrianRule,
@@ -24,10 +23,10 @@ from ..base import (
     count_labels,
     rank_strays,
 )
-from ._base import Inductive
+from ._selecting_labels import SelectingLabels
 
 
-class InductiveClassifier(Classifier, Inductive):
+class InductiveClassifier(SelectingLabels):
     """Sets of labels around any classifier, by split conformal prediction.
 
     The classifier is trained once. A label's plausibility is then the share of held-out rows that
@@ -108,7 +107,7 @@ class InductiveClassifier(Classifier, Inductive):
         return self.tallies_.calibrated(self._uncalibrated(X))
 
     def _scored(self, examples: Examples) -> CalibrationRows:
-        rows = super()._scored(examples)
+        rows = self._scored_with_profiles(examples)
         if not self._can_tally(self._adapted):
             return rows
         return replace(rows, log_odds=self._log_odds(self._adapted, examples.X))
@@ -161,6 +160,7 @@ class InductiveClassifier(Classifier, Inductive):
             are_plain_rows=weights.counts == "rows",
         )
         codes = positions(self.classes_, y)
+        self._keep_labels(rows, codes)
         self.tallies_ = None
         if rows.log_odds is not None:
             self.tallies_ = self._tallied(rows.log_odds, codes, weights)

@@ -20,16 +20,17 @@ from ...imprecise import (
     PredictiveDistribution,
     without_anchor,
 )
-from ...nonconformity import AdaptedNumberScore, OneSided, Score, Signed, Summary
+from ...nonconformity import AdaptedNumberScore, OneSided, Score, Signed, Summary, keepable
 from ...ranking import Nested, Ranking, Ranks, SignedRanking, Weights, overruled
+from ...selection import NumberProfiles
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from .._signed_scores import SignedScores
-from ..base import Examples, MondrianRule, NewRows, Regressor
-from ._base import Inductive
+from ..base import Examples, MondrianRule, NewRows
+from ._selecting_numbers import SelectingNumbers
 
 
-class InductiveRegressor(Regressor, Inductive):
+class InductiveRegressor(SelectingNumbers):
     """Prediction intervals around any regressor, by split conformal prediction.
 
     The regressor is trained once, and its errors on held-out rows set the intervals' width. A 90%
@@ -156,7 +157,8 @@ class InductiveRegressor(Regressor, Inductive):
         summary = self._adapted.summarise(examples.X)
         scored = self._adapted.score_summary(summary, examples.y)
         held_out = HeldOut.of(self._adapted, examples.X, examples.y, scored)
-        rows = CalibrationRows.of(held_out, examples)
+        profiles = NumberProfiles(keepable(summary, len(examples)))
+        rows = replace(CalibrationRows.of(held_out, examples), profiles=(profiles,))
         signed = summary.signed()
         return rows if signed is None else replace(rows, signed=SignedScores.of(signed, held_out))
 
@@ -174,9 +176,11 @@ class InductiveRegressor(Regressor, Inductive):
         # The limits that `fit` learnt stand, unless others have been given since.
         if self.trained_ and self._limit_rule.allows(self.space_):
             is_stray = ~self.space_.contains(y)
+            self._keep_rows(rows, y.copy(), space=self.space_)
         else:
             self.space_ = self._limit_rule.learnt_from(y, groups)
             is_stray = self._limit_rule.lone_breakers(y, groups)
+            self._keep_rows(rows, y.copy(), space=self.space_.possible)
         scores = overruled(rows.held_out.for_ranking(), is_stray, np.inf)
         strata = self._strata(rows.categories, y)
         self.signed_ = (
