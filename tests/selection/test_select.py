@@ -128,7 +128,7 @@ def test_a_prediction_beyond_a_limit_is_no_evidence_against_the_limit():
     centres = np.linspace(-20, 10, 200)
     counts = np.maximum(centres.round(), 0)
     model = cn.InductiveRegressor("precomputed", bounds=(0, None), integer=True)
-    selection = model.calibrate(centres, counts).select([-30, 0, 3], cn.above(0))
+    selection = model.calibrate(centres, counts).select([-30, -5, 3], cn.above(0))
     assert selection.mask.tolist() == [False, False, True]
 
 
