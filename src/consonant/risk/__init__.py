@@ -1,6 +1,24 @@
 """Thresholds that keep a recall or a precision."""
 
-# What a model file holds, by the names in the format.
-STORED_PARTS: dict[str, type] = {}
+from ._base import RiskPredictor
+from ._guarantee import RiskGuarantee
+from ._label_models import LabelModels
+from ._missed_share import MissedShare
+from ._multi_label import MultiLabelClassifier
+from ._threshold import ThresholdClassifier
 
-__all__ = ["STORED_PARTS"]
+# What a model file holds, by the names in the format.
+STORED_PARTS: dict[str, type] = {
+    "LabelModels": LabelModels,
+    "MissedShare": MissedShare,
+    "MultiLabelClassifier": MultiLabelClassifier,
+    "ThresholdClassifier": ThresholdClassifier,
+}
+
+__all__ = [
+    "STORED_PARTS",
+    "MultiLabelClassifier",
+    "RiskGuarantee",
+    "RiskPredictor",
+    "ThresholdClassifier",
+]
