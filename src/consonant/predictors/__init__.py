@@ -1,5 +1,6 @@
 """Predictors turn scores into contours."""
 
+from ..data import CovariateCoding
 from ..imprecise import JointSpace, NumberSpace
 from ..ranking import SignedRanking
 from ._best import Best
@@ -21,11 +22,20 @@ from .base import (
     rank_strays,
 )
 from .cross import CrossClassifier, CrossRegressor
-from .inductive import InductiveClassifier, InductiveRegressor, JointRegressor
+from .inductive import (
+    Conditioning,
+    ForeignLabels,
+    InductiveClassifier,
+    InductiveRegressor,
+    JointRegressor,
+)
 from .transductive import Transductive, TransductiveClassifier, TransductiveRegressor, seeded
 
 # The parts that a model file holds, by their names in the format.
 STORED_PARTS: dict[str, type] = {
+    "Conditioning": Conditioning,
+    "CovariateCoding": CovariateCoding,
+    "ForeignLabels": ForeignLabels,
     "JointSpace": JointSpace,
     "LabelPlan": LabelPlan,
     "LabelTallies": LabelTallies,

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike
-from ..data import RowHashes, count_rows
+from ..data import Covariates, RowHashes, count_rows
 from ..imprecise import Consonance, LabelContour, NumericContour
 from ..nonconformity import AdaptedLabelScore, AdaptedNumberScore
 from ..ranking import Nested, RankedLabels, Ranks
@@ -21,7 +21,7 @@ from .base import Examples
 
 @dataclass(frozen=True)
 class CalibrationRows:
-    """All that ranking needs of each row. It has no features, so it is cheap to send."""
+    """All that ranking needs of each row. It lacks the features, so it is cheap to send."""
 
     held_out: HeldOut
     categories: Array | None
@@ -31,15 +31,18 @@ class CalibrationRows:
     signed: SignedScores | None = None  # for numbers, if the score has a centre
     log_odds: Array | None = None  # for labels: rows × labels, for their probabilities
     profiles: tuple[Profiles, ...] = ()  # for selection: one for each partition
+    covariates: Covariates | None = None
 
     @classmethod
     def of(cls, held_out: HeldOut, examples: Examples) -> Self:
-        return cls(held_out, examples.categories, examples.groups, examples.weights)
+        columns = (examples.categories, examples.groups, examples.weights)
+        return cls(held_out, *columns, covariates=examples.covariates)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         hashes = [part.hashes for part in parts if part.hashes is not None]
         signed = [part.signed for part in parts if part.signed is not None]
+        covariates = [part.covariates for part in parts if part.covariates is not None]
         return cls(
             HeldOut.joined([part.held_out for part in parts]),
             _joined([part.categories for part in parts]),
@@ -49,6 +52,7 @@ class CalibrationRows:
             SignedScores.joined(signed) if signed else None,
             _joined([part.log_odds for part in parts]),
             tuple(profiles for part in parts for profiles in part.profiles),
+            Covariates.joined(covariates) if covariates else None,
         )
 
     def __len__(self) -> int:

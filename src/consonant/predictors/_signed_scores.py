@@ -46,6 +46,13 @@ class SignedScores:
         upper = HeldOut.joined([part.upper for part in parts])
         return cls(upper, HeldOut.joined([part.lower for part in parts]))
 
+    def by_side(self, is_stray: Array) -> dict[Side, Array]:
+        """The scores as they are compared, but unsorted."""
+        return {
+            "upper": overruled(self.upper.for_ranking(), is_stray, np.inf),
+            "lower": overruled(self.lower.for_ranking(), is_stray, np.inf),
+        }
+
     def ranked(self, is_stray: Array, strata: Strata, weights: Weights) -> SignedRanking:
         least = self.upper.scores.copy()
         greatest = -self.lower.scores

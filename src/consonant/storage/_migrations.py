@@ -138,8 +138,13 @@ def _from_version_5(names: set[str], attributes: Attributes, origin: Origin) -> 
 
 def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> None:
     """The calibration rows were kept only as their sorted scores."""
-    if names & {"InductiveClassifier", "InductiveRegressor"} and "categories_" in attributes:
-        attributes["kept_rows_"] = None
+    if not names & {"InductiveClassifier", "InductiveRegressor"}:
+        return
+    attributes["conditional"] = None
+    if "categories_" in attributes:
+        attributes.update(kept_rows_=None, conditioning_=None)
+    if "categories_" in attributes and "InductiveClassifier" in names:
+        attributes["foreign_"] = None
 
 
 _STEPS: dict[int, Step] = {

@@ -25,14 +25,16 @@ class Guarantee:
         "cross" aims at alpha, and is proved only for over twice that. Forecasts and later rows
         have the kinds "over_time" and "backtest", and probabilities "calibrated", with classes of
         their own.
-    within : tuple of {"label", "category", "conditional group"}, default=()
-        The promise holds within each of these.
+    within : tuple of {"label", "category"}, default=()
+        What was calibrated apart, so that the promise holds within each.
     grouped : bool, default=False
         Whether the rows came in groups, so that the promise is for a row of a new group.
     conditions : tuple of str, default=()
         What this predictor assumes besides the likeness of old and new rows.
     pools_rare_labels : bool, default=False
         Whether some labels had too few rows to be calibrated apart.
+    conditional : tuple of str, default=()
+        Where else the promise holds, for a predictor with ``conditional=``.
 
     Examples
     --------
@@ -47,6 +49,7 @@ class Guarantee:
     grouped: bool = False
     conditions: tuple[str, ...] = ()
     pools_rare_labels: bool = False
+    conditional: tuple[str, ...] = ()
 
     @property
     def assumes(self) -> str:
@@ -103,6 +106,8 @@ class Guarantee:
             scope += f", within each {' and '.join(self.within)}"
         if self.pools_rare_labels:
             scope += " except the rare ones"
+        if self.conditional:
+            scope += f", {', and '.join(self.conditional)}"
         return scope
 
     def _promise(self, coverage: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Generic, Self
 
 from sklearn.base import BaseEstimator
@@ -68,7 +69,12 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         within: tuple[str, ...] = ("label",) if self._calibrates_by_label else ()
         within += ("category",) if has_categories else ()
         return Guarantee(
-            kind, within, grouped, tuple(self._conditions()), self._pools_rare_labels()
+            kind,
+            within,
+            grouped,
+            tuple(self._conditions()),
+            self._pools_rare_labels(),
+            self._conditional_scopes(),
         )
 
     @property
@@ -105,7 +111,8 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         """Give each row an interval, or a set of labels, that misses at most alpha of the time.
 
         That rate is an average over rows; `guarantee` says what it assumes. For several levels,
-        call `predict_contour` once and ask it for each.
+        call `predict_contour` once and ask it for each. With ``conditional=``, a contour's region
+        may be a little larger than this one, since it must hold those of all higher levels.
 
         Parameters
         ----------
@@ -140,10 +147,12 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         >>> region.low, region.high
         (array([ 82., 182.]), array([118., 218.]))
         """
-        check_alpha(alpha)
-        contour = self.predict_contour(
-            X, consonance=consonance, by=by, weights=weights, delta=delta, side=side
-        )
+        level = check_alpha(alpha)
+        check_consonance(consonance)
+        rows = self._new_rows(X, by, weights, delta, side)
+        if rows.covariates is not None and consonance != "scale":  # which reads the whole contour
+            rows = replace(rows, highest_level=level)
+        contour = self._repaired_contour(X, rows, consonance)
         region: RegionT = contour.region(alpha)  # type: ignore[assignment]
         return region
 
@@ -196,8 +205,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         ([[(90.0, 110.0)]], array([0.1]))
         """
         check_consonance(consonance)
-        contour = self._contour(self._new_rows(X, by, weights, delta, side), consonance)
-        return self._anchored(X, contour) if consonance == "anchor" else contour
+        return self._repaired_contour(X, self._new_rows(X, by, weights, delta, side), consonance)
 
     def predict_frame(
         self,
@@ -425,6 +433,10 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
             tags.input_tags = get_tags(learner).input_tags
         return tags
 
+    def _repaired_contour(self, X: TableLike, rows: NewRows, consonance: Consonance) -> ContourT:
+        contour = self._contour(rows, consonance)
+        return self._anchored(X, contour) if consonance == "anchor" else contour
+
     # What a method and an outcome space fill in.
 
     _guarantee_kind: ClassVar[Kind] = "marginal"
@@ -455,6 +467,9 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def _conditions(self) -> list[str]:
         """What the guarantee assumes besides exchangeability. Each subclass adds its own."""
         return []
+
+    def _conditional_scopes(self) -> tuple[str, ...]:
+        return ()
 
     def _for_workers(self) -> Self:
         """The predictor without anything that answering does not need."""

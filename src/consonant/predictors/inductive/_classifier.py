@@ -7,13 +7,23 @@ from dataclasses import replace
 import numpy as np
 
 from ..._common.arrays import Array
+from ..._common.pairs import first_key
 from ..._common.parts import parts_of
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import distinct, group_codes, listed, positions
+from ...data import ConditionalRule, distinct, group_codes, listed, positions
 from ...imprecise import Consonance, LabelContour
 from ...nonconformity import AdaptedLabelScore, InverseProbability, Score
-from ...ranking import RankedLabels, Ranking, Weights
+from ...ranking import (
+    ConditionalLabels,
+    Floor,
+    LabelTransducer,
+    RankedLabels,
+    Ranking,
+    Strata,
+    Weights,
+    overruled,
+)
 from .._calibration import CalibrationRows
 from ..base import (
     Examples,
@@ -23,6 +33,8 @@ from ..base import (
     count_labels,
     rank_strays,
 )
+from ._conditional_labels import ForeignLabels
+from ._conditioning import Conditioning
 from ._selecting_labels import SelectingLabels
 
 
@@ -43,6 +55,10 @@ class InductiveClassifier(SelectingLabels):
     mondrian : bool, column name or function of X, default=False
         True keeps the promise within each label. A column, or a function that gives each row a
         category, keeps it within each category.
+    conditional : list of column names, or function of X, optional
+        Keeps the promise within groups that may overlap. A text column stands for each of its
+        categories. A number stands for itself, and the promise then survives a linear shift in it.
+        A function gives a matrix of such columns. They may make up to 64 features.
     pool_rare : bool, default=False
         With ``mondrian=True``, labels with too few rows share one stratum. And where many labels
         occur only once, every set includes an unseen label, in return for fewer of the others.
@@ -71,10 +87,11 @@ class InductiveClassifier(SelectingLabels):
     [{0}]
     """
 
-    saved = Saved(fitted=("label_plan_", "strays_", "trained_counts_", "tallies_"))
+    saved = Saved(fitted=("label_plan_", "strays_", "trained_counts_", "tallies_", "foreign_"))
 
     _adapted: AdaptedLabelScore
     strays_: Ranking | None
+    foreign_: ForeignLabels | None  # for `conditional=`, where labels are ranked together
     tallies_: LabelTallies | None
     trained_counts_: Array | None  # how many training rows have each of `trained_labels_`
 
@@ -84,6 +101,7 @@ class InductiveClassifier(SelectingLabels):
         *,
         calibration_size: float = 0.25,
         mondrian: MondrianRule = False,
+        conditional: ConditionalRule = None,
         pool_rare: bool = False,
         random_state: Seed = None,
     ) -> None:
@@ -93,6 +111,7 @@ class InductiveClassifier(SelectingLabels):
             mondrian=mondrian,
             random_state=random_state,
         )
+        self.conditional = conditional
         self.pool_rare = pool_rare
 
     @property
@@ -152,11 +171,12 @@ class InductiveClassifier(SelectingLabels):
         y = rows.held_out.y
         if classes is None:
             classes = getattr(self.nonconformity_, "classes", None)
+        foreknown = distinct(self._models_labels(), [] if classes is None else classes)
         plan = self.label_plan_ = self._plan_for(
             count_labels(self.classes_, y, groups),
             training=self._training_counts(),
             listed=classes,
-            foreknown=distinct(self._models_labels(), [] if classes is None else classes),
+            foreknown=foreknown,
             are_plain_rows=weights.counts == "rows",
         )
         codes = positions(self.classes_, y)
@@ -167,7 +187,33 @@ class InductiveClassifier(SelectingLabels):
         categories = self._mondrian.strata(rows.categories)
         self.strays_ = rank_strays(plan.is_stray[codes], categories, weights)
         strata = self._strata(rows.categories, y)
+        self.foreign_ = None
+        if rows.covariates is not None:
+            self._condition(rows, codes, strata, foreknown)
         return plan.ranking(rows.held_out.for_ranking(), codes, strata, weights)
+
+    def _condition(
+        self, rows: CalibrationRows, codes: Array, strata: Strata, foreknown: Array
+    ) -> None:
+        assert rows.covariates is not None
+        plan = self.label_plan_
+        scores = rows.held_out.for_ranking()
+        if self._calibrates_by_label:
+            scores = overruled(scores, plan.is_overruled[codes], plan.overruled_score)
+        else:
+            self.foreign_ = ForeignLabels(self._are_foreign(foreknown), plan.expects_unseen)
+            scores = self.foreign_.overruled(scores, codes)
+        members, strata = plan.memberships(codes, strata)
+        covariates = rows.covariates.take(members)
+        self.conditioning_ = Conditioning.of(covariates, strata.codes, scores[members])
+
+    def _are_foreign(self, foreknown: Array) -> Array:
+        is_known = positions(foreknown, self.classes_) >= 0
+        counts = self._training_counts()
+        if counts is not None:
+            is_known |= counts > 0
+        # A score of the user's own may not say which labels it knows.
+        return np.asarray(~is_known if is_known.any() else self.label_plan_.is_stray)
 
     def _training_counts(self) -> Array | None:
         if self.trained_counts_ is None:
@@ -186,10 +232,21 @@ class InductiveClassifier(SelectingLabels):
         return np.asarray(labels[positions(learnt, labels) < 0])
 
     def _contour(self, rows: NewRows, consonance: Consonance) -> LabelContour:
-        plan = self.label_plan_
-        ranks = self._ranks(self.ranking_, rows, self._candidate_strata(plan, rows), shape=(-1, 1))
-        raw = RankedLabels(self._adapted.label_scores(rows.X, self.classes_), ranks)
+        scores = self._adapted.label_scores(rows.X, self.classes_)
+        strata = self._candidate_strata(self.label_plan_, rows)
+        if self.conditioning_ is None:
+            ranks = self._ranks(self.ranking_, rows, strata, shape=(-1, 1))
+            return self._planned(RankedLabels(scores, ranks), ranks.floor(), rows, consonance)
+        cutoffs = self.conditioning_.ranks(rows, strata + np.zeros((len(rows), 1), dtype=int))
+        if self.foreign_ is not None:
+            return self.foreign_.contour(scores, cutoffs, self.outcome_space, consonance)
+        raw = ConditionalLabels(first_key(scores), cutoffs)
+        return self._planned(raw, cutoffs.floor(), rows, consonance)
+
+    def _planned(
+        self, raw: LabelTransducer, floor: Floor, rows: NewRows, consonance: Consonance
+    ) -> LabelContour:
         strays = None
         if self.strays_ is not None:
             strays = self._ranks(self.strays_, rows, rows.strata.codes, shape=(-1,))
-        return plan.contour(raw, self.classes_, ranks.floor(), strays, consonance)
+        return self.label_plan_.contour(raw, self.classes_, floor, strays, consonance)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -58,6 +59,20 @@ class Conditioning:
             levels = np.append(levels[levels < rows.highest_level], rows.highest_level)
         return ranking.ranks(self.coding.features(coded, self.coded), strata, levels)
 
+    def scopes(self) -> tuple[str, ...]:
+        """Where the promise holds, in the words of a `Guarantee`."""
+        grouping = []
+        numeric = []
+        for place, name in enumerate(self.coding.names):
+            values = self.coded[:, place]
+            has_two_values = len(np.unique(values[~np.isnan(values)])) <= 2
+            marks_groups = self.coding.categories[place] is not None or has_two_values
+            (grouping if marks_groups else numeric).append(name)
+        scopes = [f"within each group by {_named(grouping)}"] if grouping else []
+        if numeric:
+            scopes.append(f"under any linear shift in {_named(numeric)}")
+        return tuple(scopes)
+
     def _ranking(self, side: Side | None) -> ConditionalRanking:
         if side not in self._rankings:
             scores = self.scores if side is None else self.signed[side]
@@ -84,3 +99,9 @@ class Conditioning:
                 f"no calibration row has {what} in the conditional column {name!r}, so the region"
                 f" of {np.count_nonzero(is_unseen):,} rows is the whole space"
             )
+
+
+def _named(columns: list[Hashable]) -> str:
+    if all(isinstance(name, str) for name in columns):
+        return listed(columns)
+    return f"column {listed(columns)}"

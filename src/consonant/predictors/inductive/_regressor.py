@@ -10,6 +10,7 @@ from ..._common.arrays import Array
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
 from ..._common.saved import Saved
 from ..._common.sides import Side, check_side
+from ...data import ConditionalRule
 from ...imprecise import (
     Bounds,
     Consonance,
@@ -27,6 +28,7 @@ from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from .._signed_scores import SignedScores
 from ..base import Examples, MondrianRule, NewRows
+from ._conditioning import Conditioning
 from ._selecting_numbers import SelectingNumbers
 
 
@@ -45,6 +47,10 @@ class InductiveRegressor(SelectingNumbers):
         The share, or the number, of rows or groups that `fit` holds out.
     mondrian : column name or function of X, optional
         Gives each row a category, and keeps the promise within each.
+    conditional : list of column names, or function of X, optional
+        Keeps the promise within groups that may overlap. A text column stands for each of its
+        categories. A number stands for itself, and the promise then survives a linear shift in it.
+        A function gives a matrix of such columns. They may make up to 64 features.
     bounds : (low, high) or "auto", optional
         The limits of the outcome, with None for an open end. "auto", for both ends or for one,
         learns whether it is never negative, and whether it is a share or a percentage.
@@ -81,6 +87,7 @@ class InductiveRegressor(SelectingNumbers):
         *,
         calibration_size: float = 0.25,
         mondrian: MondrianRule = False,
+        conditional: ConditionalRule = None,
         bounds: Bounds = None,
         integer: Integer = False,
         random_state: Seed = None,
@@ -91,6 +98,7 @@ class InductiveRegressor(SelectingNumbers):
             mondrian=mondrian,
             random_state=random_state,
         )
+        self.conditional = conditional
         self.bounds = bounds
         self.integer = integer
 
@@ -122,6 +130,11 @@ class InductiveRegressor(SelectingNumbers):
         array([10., 20.])
         """
         rows = self._new_rows(X, by, weights, None)
+        if self.conditioning_ is not None:
+            raise ValueError(
+                "a distribution is an average over all rows, so it cannot keep the promise of"
+                " conditional=; a bound from predict_region(X, side=...) does"
+            )
         signed, ranking = self._signed(self._adapted.summarise(rows.X))
         upper = self._ranks_of(ranking.upper, rows)
         lower = self._ranks_of(ranking.lower, rows)
@@ -129,7 +142,7 @@ class InductiveRegressor(SelectingNumbers):
 
     @property
     def has_distribution(self) -> bool:
-        return self.signed_ is not None
+        return self.signed_ is not None and self.conditioning_ is None
 
     def event_probability(
         self,
@@ -152,6 +165,7 @@ class InductiveRegressor(SelectingNumbers):
         side: Side | None = None,
     ) -> None:
         check_side(side)  # all three are allowed here
+        self._refuse_with_conditional(weights=weights, delta=delta)
 
     def _scored(self, examples: Examples) -> CalibrationRows:
         summary = self._adapted.summarise(examples.X)
@@ -186,6 +200,9 @@ class InductiveRegressor(SelectingNumbers):
         self.signed_ = (
             None if rows.signed is None else rows.signed.ranked(is_stray, strata, weights)
         )
+        if rows.covariates is not None:
+            signed = {} if rows.signed is None else rows.signed.by_side(is_stray)
+            self.conditioning_ = Conditioning.of(rows.covariates, strata.codes, scores, signed)
         return Ranking.build(scores, strata, weights)
 
     def _predict(self, X: TableLike) -> Array:
@@ -200,6 +217,11 @@ class InductiveRegressor(SelectingNumbers):
             summary = OneSided(signed, rows.side)
             ranking = rankings.on(rows.side)
             consonance = without_anchor(consonance)
+        if self.conditioning_ is not None:
+            cutoffs = self.conditioning_.ranks(rows, np.full(len(rows), rows.strata.codes))
+            floor = cutoffs.floor()
+            contour = NumericContour(Nested(summary, cutoffs, len(rows)), best, floor, consonance)
+            return self._limited(contour, lambda: floor.value)
         ranks = self._ranks_of(ranking, rows)
         contour = NumericContour(Nested(summary, ranks, len(rows)), best, ranks.floor(), consonance)
         return self._limited(contour, lambda: ranks.p_value(ranks.strangest()))

@@ -18,14 +18,14 @@ from ...ranking import Ranks
 from ...selection import Evidence, KeptRows, LabelProfiles, NumberProfiles
 from .._calibration import CalibrationRows
 from ..base import NewRows
-from ._base import Inductive
+from ._conditional import Conditional
 
 ProfilesT = TypeVar("ProfilesT", LabelProfiles, NumberProfiles)
 
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 
-class Selecting(Inductive, Generic[ProfilesT]):
+class Selecting(Conditional, Generic[ProfilesT]):
     """An inductive predictor of one outcome, which keeps enough of its rows to rank any event."""
 
     saved = Saved(fitted=("kept_rows_",))
@@ -37,7 +37,7 @@ class Selecting(Inductive, Generic[ProfilesT]):
     ) -> Evidence:
         self._require_ready_for(X)
         self._require_plain_rows("selection")
-        if getattr(self, "conditional", None) is not None:
+        if self.conditioning_ is not None:
             raise ValueError(
                 "the proof for selection ranks all rows on one scale, so it does not cover"
                 " conditional=, which gives each row its own cutoffs: use mondrian= or by= instead"

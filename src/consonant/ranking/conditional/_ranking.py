@@ -49,7 +49,9 @@ class ConditionalRanking:
             asked = np.flatnonzero(query_strata == stratum)
             inside = asked[span.contains(distinct[query_rows[asked]])]
             solvable_strata[inside] = stratum
-            coordinates[inside, : len(span.spreads)] = span.coordinates(distinct[query_rows[inside]])
+            coordinates[inside, : len(span.spreads)] = span.coordinates(
+                distinct[query_rows[inside]]
+            )
         cutoffs = Cutoffs(self._programs, solvable_strata, coordinates, levels)
         return ConditionalRanks(cutoffs, queries.reshape(np.shape(strata)))
 

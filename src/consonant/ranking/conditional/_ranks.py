@@ -68,7 +68,9 @@ class _FloorByRow(Floor):
         if alpha == 0 or not n_short:
             return
         is_by_label = is_short.ndim == 2 and (is_short != is_short[:, :1]).any()
-        effect = "some label cannot be ruled out" if is_by_label else "the region is the whole space"
+        effect = (
+            "some label cannot be ruled out" if is_by_label else "the region is the whole space"
+        )
         warn(
             f"too few rows for alpha={alpha:g}: too few calibration rows are like {n_short:,} of"
             f" the new rows in the conditional columns, so {effect} there"

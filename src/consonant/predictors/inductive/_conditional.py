@@ -1,0 +1,83 @@
+"""What the two inductive predictors share for ``conditional=``: its checks and its promise."""
+
+from __future__ import annotations
+
+from ..._common.protocols import TableLike, VectorLike
+from ..._common.saved import Saved
+from ..._common.sides import Side
+from ...data import CovariateCoding, distinct
+from .._calibration import CalibrationRows
+from ..base import Examples, NewRows
+from ._base import Inductive
+from ._conditioning import Conditioning
+
+
+class Conditional(Inductive):
+    """`conditioning_` is None without ``conditional=``. With it, it answers for ``ranking_``."""
+
+    saved = Saved(fitted=("conditioning_",))
+
+    conditioning_: Conditioning | None
+
+    def check_options(
+        self,
+        weights: VectorLike | None = None,
+        delta: float | None = None,
+        side: Side | None = None,
+    ) -> None:
+        super().check_options(weights, delta, side)
+        self._refuse_with_conditional(weights=weights, delta=delta)
+
+    def _training_examples(
+        self,
+        X: TableLike,
+        y: VectorLike,
+        by: VectorLike | None,
+        groups: VectorLike | None = None,
+        weights: VectorLike | None = None,
+    ) -> Examples:
+        """A refusal should not wait for the training."""
+        examples = super()._training_examples(X, y, by, groups, weights)
+        if examples.covariates is not None:
+            self._require_plain(examples)
+            CovariateCoding.of(examples.covariates).coded(examples.covariates)
+        return examples
+
+    def _rank(self, rows: CalibrationRows, classes: VectorLike | None) -> None:
+        self._require_plain(rows)
+        self.conditioning_ = None
+        super()._rank(rows, classes)
+
+    def _new_rows(
+        self,
+        X: TableLike,
+        by: VectorLike | None,
+        weights: VectorLike | None,
+        delta: float | None,
+        side: Side | None = None,
+    ) -> NewRows:
+        rows = super()._new_rows(X, by, weights, delta, side)
+        if (rows.covariates is None) != (self.conditioning_ is None):
+            raise ValueError("conditional= has changed since calibration: calibrate or fit again")
+        return rows
+
+    def _conditional_scopes(self) -> tuple[str, ...]:
+        if not self.__sklearn_is_fitted__():
+            return () if self.conditional is None else ("within each conditional group",)
+        return () if self.conditioning_ is None else self.conditioning_.scopes()
+
+    def _require_plain(self, rows: Examples | CalibrationRows) -> None:
+        if rows.covariates is not None:
+            # Groups of one row each are just rows.
+            has_repeats = rows.groups is not None and len(distinct(rows.groups)) < len(rows)
+            groups = rows.groups if has_repeats else None
+            self._refuse_with_conditional(groups=groups, weights=rows.weights)
+
+    def _refuse_with_conditional(self, **options: object) -> None:
+        given = [name for name, value in options.items() if value is not None]
+        if given and self.conditional is not None:
+            raise ValueError(
+                f"conditional= cannot go with {given[0]}=, since its proof is for independent rows"
+                " of equal weight, on average; mondrian= or by= can, for categories that do not"
+                " overlap"
+            )
