@@ -53,12 +53,13 @@ class Covariates:
             return cls._of_table(X, conditional_columns(rule))
         table = rule(X)
         if as_frame(table) is None and not is_sparse(table):
-            table = np.asarray(table)
+            table = _as_matrix(table)
+        shape: tuple[int, ...] = getattr(table, "shape", ())
         n_samples = count_rows(X)
-        if len(table.shape) not in (1, 2) or table.shape[0] != n_samples or 0 in table.shape[1:]:  # type: ignore[union-attr]
+        if len(shape) != 2 or shape[0] != n_samples or not shape[1]:
             raise ValueError(
                 f"conditional must give a row of features for each of the {n_samples:,} rows, but"
-                f" gave the shape {np.shape(table)}"
+                f" gave the shape {shape}"
             )
         return cls._of_table(table, None)
 
@@ -110,8 +111,9 @@ class CovariateCoding:
                 categories.append(None)
                 counts.append(1 + int(np.isnan(column).any()))
             else:
-                categories.append(distinct(_as_categories(column)))
-                counts.append(len(categories[-1]) - 1)  # type: ignore[arg-type]
+                found = distinct(_as_categories(column))
+                categories.append(found)
+                counts.append(len(found) - 1)  # the constant stands for the last
         most = int(np.argmax(counts))
         cause = f" ({covariates.names[most]!r} has {counts[most] + 1:,} categories)"
         _refuse_too_many(sum(counts), covariates.names, cause if counts[most] > 2 else "")
@@ -159,7 +161,8 @@ def _refuse_too_many(n_features: int, names: list[Hashable], cause: str = "") ->
 
 def _as_matrix(table: TableLike) -> Array:
     """A list may mix text and numbers, which NumPy would turn all into text."""
-    matrix = np.asarray(table, dtype=object if isinstance(table, list) else None)
+    is_plain = isinstance(table, np.ndarray)
+    matrix = np.asarray(table, dtype=None if is_plain else object)
     return matrix[:, None] if matrix.ndim == 1 else matrix
 
 

@@ -13,8 +13,9 @@ from ._ties import at_least, calibration_keys, lowered, overruled, raised, typic
 from ._venn_abers import VennAbers, merged, pooled
 from ._weights import Weights
 from .conditional._ranking import ConditionalRanking
-from .conditional._ranks import ConditionalLabels, ConditionalRanks
+from .conditional._ranks import ConditionalRanks
 from .transducers._base import Transducer
+from .transducers._conditional import ConditionalLabels, ConditionalNested
 from .transducers._counted import Counted
 from .transducers._fold_sum import FoldSum
 from .transducers._grid import REFINEMENT_FITS, Grid, check_grid, default_offsets
@@ -30,6 +31,7 @@ __all__ = [
     "REFINEMENT_FITS",
     "Bags",
     "ConditionalLabels",
+    "ConditionalNested",
     "ConditionalRanking",
     "ConditionalRanks",
     "Counted",

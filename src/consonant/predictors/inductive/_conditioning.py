@@ -61,8 +61,8 @@ class Conditioning:
 
     def scopes(self) -> tuple[str, ...]:
         """Where the promise holds, in the words of a `Guarantee`."""
-        grouping = []
-        numeric = []
+        grouping: list[Hashable] = []
+        numeric: list[Hashable] = []
         for place, name in enumerate(self.coding.names):
             values = self.coded[:, place]
             has_two_values = len(np.unique(values[~np.isnan(values)])) <= 2

@@ -22,7 +22,7 @@ from ...imprecise import (
     without_anchor,
 )
 from ...nonconformity import AdaptedNumberScore, OneSided, Score, Signed, Summary, keepable
-from ...ranking import Nested, Ranking, Ranks, SignedRanking, Weights, overruled
+from ...ranking import ConditionalNested, Nested, Ranking, Ranks, SignedRanking, Weights, overruled
 from ...selection import NumberProfiles
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
@@ -220,7 +220,8 @@ class InductiveRegressor(SelectingNumbers):
         if self.conditioning_ is not None:
             cutoffs = self.conditioning_.ranks(rows, np.full(len(rows), rows.strata.codes))
             floor = cutoffs.floor()
-            contour = NumericContour(Nested(summary, cutoffs, len(rows)), best, floor, consonance)
+            raw = ConditionalNested(summary, cutoffs, len(rows))
+            contour = NumericContour(raw, best, floor, consonance)
             return self._limited(contour, lambda: floor.value)
         ranks = self._ranks_of(ranking, rows)
         contour = NumericContour(Nested(summary, ranks, len(rows)), best, ranks.floor(), consonance)

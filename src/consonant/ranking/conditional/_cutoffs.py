@@ -7,7 +7,7 @@ so every group keeps its promise.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -45,8 +45,8 @@ class Cutoffs:
         return np.asarray(known[queries])
 
     def at_ranks(self, k: Array, queries: Array) -> Array:
-        """`at_rank` with a rank for each query, as a search asks. Any rank may follow."""
-        self.solve_every_rank(queries)
+        """`at_rank` with a rank for each query."""
+        self._solve_every_rank(queries)
         k, queries = np.broadcast_arrays(k, queries)
         cutoffs = np.empty(k.size)
         flat_queries = queries.ravel()
@@ -54,13 +54,24 @@ class Cutoffs:
             cutoffs[cells] = self._highest[rank][flat_queries[cells]]
         return cutoffs.reshape(k.shape)
 
-    def solve_every_rank(self, queries: Array) -> None:
-        """From the top down, so that each running maximum takes one step from the last."""
-        asked = np.unique(queries[~self._has_every_rank[queries]])
-        if len(asked):
-            for k in range(len(self.levels), 0, -1):
-                self.at_rank(k, asked)
-            self._has_every_rank[asked] = True
+    def last_rank_that(self, suffices: Callable[[Array, Array], Array], queries: Array) -> Array:
+        """For each of some questions, the highest rank whose cutoff suffices, or 0.
+
+        ``suffices(places, cutoffs)`` answers the questions at those places, and stays true as a
+        cutoff rises. So the answer is the same for own and for highest cutoffs, and a question
+        needs no program solved until a ceiling suffices.
+        """
+        ranks = np.zeros(len(queries), dtype=np.intp)
+        undecided = np.arange(len(queries))
+        for k in range(len(self.levels), 0, -1):
+            if not len(undecided):
+                break
+            in_doubt = undecided[suffices(undecided, self._ceilings(k, queries[undecided]))]
+            if len(in_doubt):
+                is_decided = suffices(in_doubt, self._own_cutoffs(k, queries[in_doubt]))
+                ranks[in_doubt[is_decided]] = k
+                undecided = undecided[ranks[undecided] == 0]
+        return ranks
 
     def last_infinite_rank(self) -> Array:
         """For each query. Its regions are the whole space up to that rank."""
@@ -78,6 +89,14 @@ class Cutoffs:
             unbounded = unbounded[~is_bounded]
         return ranks
 
+    def _solve_every_rank(self, queries: Array) -> None:
+        """From the top down, so that each running maximum takes one step from the last."""
+        asked = np.unique(queries[~self._has_every_rank[queries]])
+        if len(asked):
+            for k in range(len(self.levels), 0, -1):
+                self.at_rank(k, asked)
+            self._has_every_rank[asked] = True
+
     def _running_maximum(self, k: int, queries: Array) -> Array:
         highest = self._own_cutoffs(k, queries)
         for higher in range(k + 1, len(self.levels) + 1):
@@ -91,7 +110,7 @@ class Cutoffs:
 
     def _own_cutoffs(self, k: int, queries: Array) -> Array:
         known = self._column(self._own, k)
-        asked = queries[np.isnan(known[queries])]
+        asked = np.unique(queries[np.isnan(known[queries])])
         cutoffs = np.full(len(asked), np.inf)
         for program, places, features in self._by_program(asked):
             cutoffs[places] = program.cutoffs(float(self.levels[k - 1]), features)
@@ -99,10 +118,11 @@ class Cutoffs:
         return np.asarray(known[queries])
 
     def _ceilings(self, k: int, queries: Array) -> Array:
-        ceilings = np.full(len(queries), np.inf)
-        for program, places, features in self._by_program(queries):
+        distinct, codes = np.unique(queries, return_inverse=True)
+        ceilings = np.full(len(distinct), np.inf)
+        for program, places, features in self._by_program(distinct):
             ceilings[places] = program.ceilings(float(self.levels[k - 1]), features)
-        return ceilings
+        return np.asarray(ceilings[codes])
 
     def _by_program(self, queries: Array) -> Iterator[tuple[QuantileProgram, Array, Array]]:
         """Each program, with the places of its queries among these, and their features."""

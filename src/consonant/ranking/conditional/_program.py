@@ -18,7 +18,7 @@ score can put the candidate above the fit, and the cutoff is infinite.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.linalg import qr
@@ -36,6 +36,7 @@ _FIRST_ROWS_A_FEATURE = 7
 # A change of level takes that share of the rows across the fit, and stirs a few times as many.
 _ROWS_STIRRED = 4
 _FEWEST_TO_BOUND_A_FEATURE = 10  # fewer new rows are as quickly solved
+_RADIUS_IN_LENGTHS = 3  # 2 gives a usual row the least bound, but leaves a longer one with none
 _MOST_LEVELS_KEPT = 256
 _BASIS_CELLS = 1 << 20
 
@@ -77,14 +78,16 @@ class QuantileProgram:
         at most the same mixture of theirs.
         """
         ceilings = np.full(len(new), np.inf)
-        if len(new) < _FEWEST_TO_BOUND_A_FEATURE * self.n_features:
+        is_worth_it = len(new) >= _FEWEST_TO_BOUND_A_FEATURE * self.n_features
+        if not (is_worth_it or level in self._axis_losses):
             return ceilings
         fit = self._fit_at(level)
         share = _candidate_share(level)
+        radius = _RADIUS_IN_LENGTHS * share * self._usual_length
+        axes = np.eye(self.n_features)
+        find_losses = partial(self._losses, fit, level, radius * np.vstack([axes, -axes]))
+        losses = remembered(self._axis_losses, level, find_losses, _MOST_LEVELS_KEPT)
         lengths = np.abs(new).sum(axis=1)
-        radius = 3 * share * float(np.median(lengths))  # near the t that gives the least bound
-        axes = np.eye(new.shape[1])
-        losses = self._losses(fit, level, radius * np.vstack([axes, -axes]))
         mixture = np.hstack([np.maximum(new, 0), np.maximum(-new, 0)]) / lengths[:, None]
         is_known = np.isfinite(losses)
         room = radius / lengths - share
@@ -101,6 +104,14 @@ class QuantileProgram:
     def _bases(self) -> dict[float, Array]:
         """By level, that of the calibration rows' own quantile regression."""
         return {}
+
+    @cached_property
+    def _axis_losses(self) -> dict[float, Array]:
+        return {}
+
+    @cached_property
+    def _usual_length(self) -> float:
+        return float(np.median(np.abs(self.features).sum(axis=1)))
 
     @cached_property
     def _total(self) -> Array:

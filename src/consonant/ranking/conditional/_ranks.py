@@ -11,7 +11,6 @@ from ..._common.arrays import Array, Integers, Numbers, has_axes
 from ..._common.messages import warn
 from .._levels import Floor
 from .._p_values import exceeds
-from ..transducers._labels import LabelTransducer
 from ._cutoffs import Cutoffs
 
 
@@ -48,11 +47,10 @@ class ConditionalRanks:
 
     def count(self, scores: Array) -> Array:
         """How many of the regions hold each score."""
-        self.cutoffs.solve_every_rank(self.queries)
-        counts = np.zeros(scores.shape, dtype=np.intp)
-        for k in range(1, self.size + 1):
-            counts += scores <= self.score(k)
-        return counts
+        flat = scores.ravel()
+        queries = np.broadcast_to(self.queries, scores.shape).ravel()
+        ranks = self.cutoffs.last_rank_that(lambda cells, cutoffs: flat[cells] <= cutoffs, queries)
+        return ranks.reshape(scores.shape)
 
     def floor(self) -> Floor:
         """The p-value of the strangest outcome there is."""
@@ -75,25 +73,3 @@ class _FloorByRow(Floor):
             f"too few rows for alpha={alpha:g}: too few calibration rows are like {n_short:,} of"
             f" the new rows in the conditional columns, so {effect} there"
         )
-
-
-@dataclass(frozen=True)
-class ConditionalLabels(LabelTransducer):
-    """Rows × labels of scores. A region needs only one cutoff, so p-values wait to be asked."""
-
-    scores: Array
-    ranks: ConditionalRanks
-
-    def __len__(self) -> int:
-        return len(self.scores)
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(self.scores[rows], self.ranks.take(rows))
-
-    def p_values(self) -> Array:
-        return self.ranks.p_value(self.ranks.count(self.scores))
-
-    def cut(self, alpha: float) -> Array:
-        if alpha == 1:
-            return np.zeros(self.scores.shape, dtype=bool)
-        return np.asarray(self.scores <= self.ranks.score(self.ranks.needed(alpha)))

@@ -9,14 +9,15 @@ import numpy as np
 
 from ..._common.arrays import Array
 
-# All of these are shares of the scores' spread, so no answer depends on their units.
+# These are shares of the scores' size, so no answer depends on their units.
 _JITTER = 1e-10  # parts tied scores, among which the method could cycle
 _ROUNDING = 1e-13  # of a weighted sum
 _ROUNDING_OF_A_BOUND = 1e-6
 _INFINITY = 1e6  # times the farthest finite score
 _SHARE_WITHIN_SPREAD = 0.99  # so that a wild score does not set it
-_NO_SHARE = 1e-9
-_ROUND_STEP = 2.0**-10
+_NO_SHARE = 1e-9  # of a score in a weighted sum
+_ROUND_STEP = 2.0**-10  # a multiple of this is round
+_MOST_ERROR_TO_ROUND = 1e-9  # with more, a sum could be near such a multiple by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +44,25 @@ class SolvableScores:
         scores = self.scores[rows]
         is_infinite = np.isinf(scores)
         finite = np.where(is_infinite, 0.0, scores)
-        sizes = (np.abs(shares) * np.maximum(np.abs(finite), self._spread)).sum(axis=1)
-        sums = self._settled((shares * finite).sum(axis=1), sizes)
+        magnification = np.abs(shares).sum(axis=1)
+        largest = np.abs(finite).max(axis=1)
+        rounding = _ROUNDING * magnification * largest
+        jitter = _JITTER * (np.abs(shares) * np.maximum(np.abs(finite), self._spread)).sum(axis=1)
+        sums = self._settled((shares * finite).sum(axis=1), rounding, jitter)
         # An infinite score stands for a very large one, which decides if it has any share.
         infinite_share = (shares * np.sign(scores) * is_infinite).sum(axis=1)
         is_finite = np.abs(infinite_share) <= _NO_SHARE
         return np.where(is_finite, sums, np.copysign(np.inf, infinite_share))
 
-    def _settled(self, sums: Array, sizes: Array) -> Array:
+    def _settled(self, sums: Array, rounding: Array, jitter: Array) -> Array:
         """A candidate that ties with the true sum must be kept, and a round sum stays round."""
-        rounding = _ROUNDING * sizes
         nearest_round = np.round(sums / _ROUND_STEP) * _ROUND_STEP
-        is_round = (np.abs(nearest_round - sums) <= rounding) & (rounding < _ROUND_STEP**3)
+        is_round = (np.abs(nearest_round - sums) <= rounding) & (rounding < _MOST_ERROR_TO_ROUND)
         settled = np.where(is_round, nearest_round, sums + rounding)
         # The jitter may have reordered scores that are this close, so take the largest of them.
-        reach = _JITTER * sizes
-        below = self._ordered[np.searchsorted(self._ordered, sums + reach, "right") - 1]
-        return np.where(below >= sums - rounding, below, settled)
+        reach = sums + np.maximum(jitter, rounding)
+        largest = self._ordered[np.searchsorted(self._ordered, reach, "right") - 1]
+        return np.where(largest >= sums - rounding, largest, settled)
 
     @cached_property
     def _ordered(self) -> Array:
