@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from .._common.arrays import Array, chunks, per_row
 from .._common.sides import Side
@@ -27,6 +28,7 @@ from ..tables import Notes, Piece, Reader, Table
 from ._answer_notes import note_probability, note_wider_bound
 from ._event_text import ParsedEvent
 from ._later_rows import RowTally
+from ._marks import Marks
 from ._rare_labels import note_rare_labels
 from ._wide_regions import WideRegions
 
@@ -114,6 +116,7 @@ class Answerer:
     event: ParsedEvent | None
     side: Side | None
     totals: Totals = field(default_factory=Totals)
+    marks: Marks = field(default_factory=Marks)
 
     def in_pieces(self, table: Table) -> Iterator[Table]:
         """The table, cut up if a plausibility for each row and label would take much memory."""
@@ -126,10 +129,14 @@ class Answerer:
             is_in_part[part] = True
             yield table.where(is_in_part)
 
+    def model_input(self, features: pd.DataFrame) -> pd.DataFrame:
+        estimates = self.reader.schema.estimates
+        return features if estimates is None else estimates.model_input(features)
+
     def answer(self, table: Table) -> Answers:
         features = self.reader.features(table)
         estimates = self.reader.schema.estimates
-        X = features if estimates is None else estimates.model_input(features)
+        X = self.model_input(features)
         by = self.reader.by(table)
         own_side = self.side if self._has_sides else None
         contour = self.predictor.predict_contour(X, "anchor", by=by, side=own_side)
@@ -156,6 +163,7 @@ class Answerer:
             self.totals.coverage.observe(regions, y)
 
         columns = answer_columns(contour, prediction, regions, self.event, probability)
+        columns |= self.marks.take(len(table))
         # Only with one ranking for all rows does a bounded piece show that the others will be too.
         is_alike = isinstance(self.predictor, InductiveRegressor) and categories is None
         piece = piece_of(columns, self.predictor.outcome_space, is_alike)
@@ -176,6 +184,7 @@ class Answerer:
             note_probability(predictor, n_within, tally.routes.total() - n_within, notes)
         tally.note(predictor, self.reader.schema, self.levels[0], notes)
         self.totals.coverage.note(notes)
+        self.marks.note(notes, tally.guarantee(predictor).is_average_over_rows)
 
     @property
     def _has_sides(self) -> bool:
@@ -188,7 +197,8 @@ def piece_of(columns: dict[str, Array], space: OutcomeSpace, is_alike: bool) -> 
     """Whole answers get an integer type if, by `is_alike`, no other piece will need infinity."""
     if not (isinstance(space, NumberSpace) and space.is_whole):
         return Piece.of_answers(columns)
-    whole = [name for name in columns if not name.endswith("probability")]
+    numbers = [name for name, values in columns.items() if values.dtype != bool]
+    whole = [name for name in numbers if not name.endswith("probability")]
     as_integers = {
         name: columns[name].astype(np.int64)
         for name in whole

@@ -32,6 +32,7 @@ from ._answering import Answerer
 from ._event_text import event_of
 from ._limits import note_limits
 from ._options import Question
+from ._picking import check_can_pick
 
 if TYPE_CHECKING:
     from narwhals.typing import IntoSeries
@@ -52,6 +53,8 @@ class SavedModel:
         """For the pieces of one table."""
         labels = self._labels()
         question.check(labels is not None, isinstance(self.predictor.outcome_space, JointSpace))
+        if question.picking.option is not None:
+            check_can_pick(self.predictor, question.picking)
         event = event_of(question.event_text, labels, self.schema, options)
         return Answerer(self.predictor, self._reader(options), levels, event, question.side)
 

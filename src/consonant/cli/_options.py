@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -96,6 +96,9 @@ class Training:
         after the last are calibrated by a backtest. "auto" finds it, and "none" turns this off.
     by
         Keep the promise within each category of this column, or each label if it is the target.
+    within
+        Keep the promise in each category of this column, or along it if it holds numbers. May be
+        repeated, for groups that overlap.
     pooled
         Calibrate all labels together. Sets are smaller, but a rare label may often be missed.
     estimate
@@ -120,6 +123,7 @@ class Training:
     group: str | None = None
     time: str = "auto"
     by: str | None = None
+    within: Names = field(default_factory=list)
     pooled: Annotated[bool, Parameter(negative=())] = False
     estimate: Names = field(default_factory=list)
     method: Literal["inductive", "cross", "transductive"] | None = None
@@ -144,12 +148,14 @@ class Training:
             self._check_beside_estimate()
         if self.is_joint:
             self._check_beside_several_targets()
+        if self.within:
+            self._check_beside_within()
         return Roles(
             target=self.target[0],
             other_targets=self.target[1:],
             task="regression" if self.is_joint else self.limits.task(self.task),
             drop=self.drop,
-            keep=self.keep,
+            keep=[*self.keep, *self.within],
             group=self.group,
             by=self.by,
             time=None if self.time in ("auto", "none") else self.time,
@@ -162,12 +168,22 @@ class Training:
             "--task classification": self.task == "classification",
             "--estimate": bool(self.estimate),
             f"--method {self.method}": self.method not in (None, "inductive"),
+            "--within": bool(self.within),
             "--score": self.score is not None,
             "--time": self.time not in ("auto", "none"),
             "--integer": self.limits.integer is True,
         }
         if refused := list(filter(is_given.get, is_given)):
             raise ValueError(f"{refused[0]} is for one --target, and there are {len(self.target)}")
+
+    def _check_beside_within(self) -> None:
+        if self.method not in (None, "inductive"):
+            raise ValueError(f"--within is for the inductive method, not --method {self.method}")
+        if self.group is not None:
+            raise ValueError(
+                "--within is proved only for independent rows, so it cannot go with --group; --by"
+                " COL can"
+            )
 
     def _check_beside_estimate(self) -> None:
         if self.learner is not None:
@@ -205,12 +221,79 @@ class Output:
     report: Path | None = None
 
 
+@Parameter(name="*", group="Picking rows")
+@dataclass(frozen=True, kw_only=True)
+class Picking:
+    """
+    Parameters
+    ----------
+    select
+        Add a column `selected`: a shortlist in which, on average, at most this share of the rows
+        do not have the --event. 0.1 is usual.
+    recall
+        Add a column `flagged`, which catches at least this share of the rows that have the --event,
+        with 90% confidence.
+    precision
+        Add a column `flagged`, in which at least this share of the flagged rows have the --event,
+        with 90% confidence.
+    """
+
+    select: float | None = None
+    recall: float | None = None
+    precision: float | None = None
+
+    @property
+    def option(self) -> str | None:
+        """The first that was given."""
+        return next((f"--{name}" for name, share in vars(self).items() if share is not None), None)
+
+    @property
+    def is_flagging(self) -> bool:
+        return self.recall is not None or self.precision is not None
+
+    def check(self, has_event: bool) -> None:
+        for name, share in vars(self).items():
+            if share is not None and not 0 < share < 1:
+                usual = 0.1 if name == "select" else 0.9
+                raise ValueError(
+                    f"--{name} is a share between 0 and 1, such as {usual}, and not {share:g}"
+                )
+        if self.recall is not None and self.precision is not None:
+            raise ValueError("one threshold can promise --recall or --precision, but not both")
+        if self.option is not None and not has_event:
+            raise ValueError(f'{self.option} needs the --event to look for, such as "> 100" or Yes')
+
+    def suited(self, training: Training) -> Training:
+        """The same options, with the method that the proofs need."""
+        if self.option is None:
+            return training
+        if training.is_joint:
+            raise ValueError(f"{self.option} is for one target, and there are several")
+        if training.method not in (None, "inductive"):
+            raise ValueError(
+                f"{self.option} needs held-out calibration rows, so it cannot go with --method"
+                f" {training.method}"
+            )
+        if training.group is not None:
+            raise ValueError(
+                f"{self.option} is proved only for independent rows, and those of one"
+                f" {training.group!r} are not: give tables with one row for each"
+            )
+        if self.select is not None and training.within:
+            raise ValueError("--select is not proved with --within; it is with --by COL")
+        return replace(training, method="inductive")
+
+
 @dataclass(frozen=True)
 class Question:
     """What `predict` is asked about each row, besides its regions."""
 
     event_text: str | None
     side: Side | None
+    picking: Picking = Picking()
+
+    def __post_init__(self) -> None:
+        self.picking.check(has_event=self.event_text is not None)
 
     def check(self, has_labels: bool, is_joint: bool) -> None:
         if is_joint and self != Question(None, None):

@@ -39,10 +39,11 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
         columns.append(_verdicts(piece.columns[lower], piece.columns[upper], level))
 
     start = next(at for at in answers if piece.header[at].startswith("prediction"))
+    rest = [at for at in answers if at >= start and at not in ratings]
     return replace(
         piece,
-        header=[*piece.header[:start], *names, *piece.header[start:lower]],
-        columns=[*piece.columns[:start], *columns, *piece.columns[start:lower]],
+        header=[*piece.header[:start], *names, *(piece.header[at] for at in rest)],
+        columns=[*piece.columns[:start], *columns, *(piece.columns[at] for at in rest)],
         whole=tuple(at + len(names) for at in piece.whole),
     )
 

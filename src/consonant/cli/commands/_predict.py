@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -61,6 +62,7 @@ def predict_with_model(
     check_none_lacking(saved().schema, first)
     answerer = saved().answerer(levels, question, reading)
     saved().note_limits(notes)
+    answerer = _with_marks(answerer, first, question)
 
     opening = _answer_all(answerer, chain([first], rest), write, notes)
     if output.report:
@@ -83,6 +85,7 @@ def predict_with_training(
     write = checked_writer(output, [new, train], notes)
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
+    training = question.picking.suited(training)
     if is_same_file(new, train):
         notes.add(
             "NEW is the training table, so these answers fit it better than they would new rows;"
@@ -90,6 +93,8 @@ def predict_with_training(
         )
     tables = read_both(new, train, training, reading, min(levels), notes)
     data = tables.data
+    if tables.has_found_groups:
+        _refuse_found_groups(tables.training, question)
     question.check(data.is_classification, training.is_joint)
     event = event_of(question.event_text, data.schema.labels, data.schema, reading)
     reader = Reader(data.schema, reading)
@@ -103,9 +108,32 @@ def predict_with_training(
         training = suited_to_groups(data, training, min(levels))
     answerer = Answerer(trained(data, training, notes), reader, levels, event, question.side)
     answerer.totals.tally.new_subjects = tables.too_few_groups
+    answerer = _with_marks(answerer, tables.first, question)
     opening = _answer_all(answerer, chain([tables.first], tables.rest), write, notes)
     if output.report:
         report_with_training(output.report, answerer, opening, question, data, training, notes)
+
+
+def _refuse_found_groups(training: Training, question: Question) -> None:
+    option = question.picking.option or ("--within" if training.within else None)
+    if option is not None:
+        raise ValueError(
+            f"{option} is proved only for independent rows, but each {training.group!r} has several"
+            f" and the new rows are of new ones: give one row for each, or --keep"
+            f" {training.group!r} if it is no subject"
+        )
+
+
+def _with_marks(answerer: Answerer, first: Table, question: Question) -> Answerer:
+    """Ready to say which rows are selected or flagged, if that is asked."""
+    if question.picking.option is None:
+        return answerer
+    from .._picking import first_reading, marks_of
+
+    with working("Picking rows"):
+        tables = first.with_notes(Notes()).whole_file()
+        seen = first_reading(answerer, tables, question.picking)
+        return replace(answerer, marks=marks_of(answerer, seen, question.picking))
 
 
 def report_with_training(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from ..._common.messages import progress
 from ...tables import (
     Notes,
     ParquetPart,
+    Table,
     check_none_lacking,
     parquet_parts,
     parquet_pieces,
@@ -20,12 +22,14 @@ from ...tables import (
 )
 from .._cluster import connected, result_of
 from .._levels import levels_of
+from .._marks import Marks
 from .._options import Output, Question, Reading
 from .._warnings import noting_warnings
 
 if TYPE_CHECKING:
     from .._answering import Totals
     from .._models import SavedModel
+    from .._picking import Seen
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ def predict_folder(
     content = model.read_bytes()
 
     from .._models import load_model
+    from .._picking import marks_of
 
     # A slip in the model or the event should not wait for the cluster.
     loaded = load_model(model, trusted, content)
@@ -73,7 +78,17 @@ def predict_folder(
         with connected(n_workers, scheduler) as client:
             # A task, not scattered data, so that a worker that replaces a dead one can get it too.
             saved = client.submit(load_model, model, trusted, content)
-            futures = [client.submit(_answer_part, saved, part, job) for part in parts]
+            marks = [Marks() for _ in parts]
+            if question.picking.option is not None:
+                readings = [client.submit(_read_part, saved, part, job) for part in parts]
+                seen = list(progress(map(result_of, readings), len(parts), "Picking rows"))
+                every_piece = list(chain.from_iterable(seen))
+                whole = replace(whole, marks=marks_of(whole, every_piece, question.picking))
+                marks = [Marks(whole.marks.take(sum(map(len, pieces)))) for pieces in seen]
+            futures = [
+                client.submit(_answer_part, saved, part, job, own_marks)
+                for part, own_marks in zip(parts, marks, strict=True)
+            ]
             results = progress(map(result_of, futures), len(futures), "Predicting")
             for part_totals, part_notes in results:
                 whole.totals.include(part_totals)
@@ -91,20 +106,31 @@ def _check_out_folder(out: Path, folder: Path) -> None:
         raise ValueError(f"{out} lies inside {folder}, which is being read; choose another place")
 
 
-def _answer_part(saved: SavedModel, part: ParquetPart, job: _Job) -> tuple[Totals, Notes]:
+def _read_part(saved: SavedModel, part: ParquetPart, job: _Job) -> list[Seen]:
+    """Runs on a worker."""
+    from .._picking import first_reading
+
+    answerer = saved.answerer(job.levels, job.question, job.reading)
+    return first_reading(answerer, _tables_of(saved, part, Notes()), job.question.picking)
+
+
+def _answer_part(
+    saved: SavedModel, part: ParquetPart, job: _Job, marks: Marks
+) -> tuple[Totals, Notes]:
     """Runs on a worker. Each part has its own output file, so running one twice repeats no row."""
     answerer = saved.answerer(job.levels, job.question, job.reading)
+    answerer = replace(answerer, marks=replace(marks))  # a copy, in case the task runs again
     with noting_warnings() as notes:
-        rest = parquet_pieces(
-            part.path,
-            str(part.path),
-            notes,
-            row_groups=part.row_groups,
-            shows_index=part.shows_index,
-        )
-        first = next(rest)
-        check_none_lacking(saved.schema, first)
-        tables = chain.from_iterable(map(answerer.in_pieces, chain([first], rest)))
+        tables = chain.from_iterable(map(answerer.in_pieces, _tables_of(saved, part, notes)))
         pieces = (answerer.answer(table).piece for table in tables)
         write_parquet(job.draft / part.name, pieces)
     return answerer.totals, notes
+
+
+def _tables_of(saved: SavedModel, part: ParquetPart, notes: Notes) -> Iterator[Table]:
+    rest = parquet_pieces(
+        part.path, str(part.path), notes, row_groups=part.row_groups, shows_index=part.shows_index
+    )
+    first = next(rest)
+    check_none_lacking(saved.schema, first)
+    return chain([first], rest)

@@ -51,6 +51,11 @@ def predict_own_rows(
     reading: Reading,
     notes: Notes,
 ) -> None:
+    if question.picking.option is not None:
+        raise ValueError(
+            f"{question.picking.option} needs rows that one model has never seen, and a table's own"
+            " rows get five models: give the rows to pick from as NEW, and the others as --train"
+        )
     levels = levels_of(output, notes)
     write = checked_writer(output, [path], notes)
     table = read_training_table(path, training.roles(), reading, notes)

@@ -1,0 +1,162 @@
+"""`--select`, `--recall` and `--precision`: which of the new rows to act on.
+
+Whether a row is selected depends on all the others. So NEW is read twice: once for a few numbers a
+row, and then to be answered. A table that no proof covers is thus refused before any output.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._common.arrays import Array
+from .._common.protocols import TableLike
+from ..data import missing, positions
+from ..dated import DatedPredictor
+from ..imprecise import Event, LabelSpace, as_event
+from ..predictors import InductiveClassifier, InductiveRegressor, Predictor
+from ..risk import ThresholdClassifier
+from ..selection import Evidence
+from ..tables import Table
+from ._answering import Answerer
+from ._marks import Marks
+from ._options import Picking
+from ._warnings import noting_warnings
+
+_DELTA = 0.1  # the chance that the calibration rows mislead a threshold
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What the first reading keeps of one piece."""
+
+    evidence: Evidence | None
+    scores: Array | None
+    is_known: Array  # whether the row came with its outcome
+    happened: Array  # False where it did not
+
+    def __len__(self) -> int:
+        return len(self.is_known)
+
+
+def check_can_pick(predictor: Predictor, picking: Picking) -> None:
+    """Refuse a saved model that the proofs do not cover."""
+    inner = _calibrated(predictor)
+    if not isinstance(inner, InductiveClassifier | InductiveRegressor):
+        raise ValueError(
+            f"{picking.option} needs held-out calibration rows, which a {type(inner).__name__}"
+            " lacks: fit the model again with --method inductive"
+        )
+    if inner.guarantee.grouped or inner.guarantee.kind == "weighted":
+        raise ValueError(
+            f"{picking.option} is proved only for independent rows that count alike, and this model"
+            " has groups or weights: fit it again without them, on one row of each group"
+        )
+    if picking.select is not None and getattr(inner, "conditional", None) is not None:
+        raise ValueError(
+            "--select is not proved for a model with --within: fit it again without that; --by COL"
+            " is allowed"
+        )
+    if inner.kept_rows_ is None:
+        raise ValueError(
+            f"{picking.option} needs the calibration rows' outcomes, which a model file older than"
+            " version 0.8 lacks: fit the model again"
+        )
+
+
+def first_reading(answerer: Answerer, tables: Iterable[Table], picking: Picking) -> list[Seen]:
+    """Whatever would be noted or warned of is left to the second reading."""
+    # A reader notes each convention only when it settles it.
+    quiet = Answerer(answerer.predictor, copy.deepcopy(answerer.reader), [], answerer.event, None)
+    with noting_warnings() as unheard:
+        pieces = (piece for table in tables for piece in quiet.in_pieces(table))
+        return [_seen(quiet, piece.with_notes(unheard), picking) for piece in pieces]
+
+
+def marks_of(answerer: Answerer, seen: Sequence[Seen], picking: Picking) -> Marks:
+    """From the first reading of the whole of NEW."""
+    is_known = np.concatenate([piece.is_known for piece in seen])
+    happened = np.concatenate([piece.happened for piece in seen])
+    marks = Marks(is_known=is_known, happened=happened)
+    if picking.select is not None:
+        pieces = [piece.evidence for piece in seen if piece.evidence is not None]
+        selection = Evidence.joined(pieces).select(picking.select)
+        marks.add("selected", selection.mask, selection.guarantee)
+    if picking.is_flagging:
+        scores = np.concatenate([piece.scores for piece in seen if piece.scores is not None])
+        _flag(answerer, scores, picking, marks)
+    return marks
+
+
+def _seen(answerer: Answerer, table: Table, picking: Picking) -> Seen:
+    predictor = answerer.predictor
+    event = as_event(answerer.event)
+    X: TableLike = answerer.model_input(answerer.reader.features(table))
+    if isinstance(predictor, DatedPredictor):
+        if np.any(predictor.routes(X) != "within"):
+            raise ValueError(
+                f"{table.name} has rows that come after the training rows, and {picking.option} is"
+                " proved only for rows like those: if nothing drifts, train with --time none"
+            )
+        X = predictor.score_input(X)
+    inner = _inductive(predictor)
+    evidence = None
+    if picking.select is not None:
+        evidence = inner.event_evidence(X, event, by=answerer.reader.by(table))
+    scores = inner.event_scores(X, event) if picking.is_flagging else None
+    y = answerer.reader.outcomes(table)
+    is_known = np.zeros(len(table), dtype=bool) if y is None else ~missing(y)
+    happened = np.zeros(len(table), dtype=bool)
+    if y is not None and is_known.any():
+        happened[is_known] = _is_in(event, y[is_known], inner)
+    return Seen(evidence, scores, is_known, happened)
+
+
+def _is_in(event: Event, y: Array, predictor: Predictor) -> Array:
+    space = predictor.outcome_space
+    if not isinstance(space, LabelSpace):
+        return np.asarray(event.on_line().contains(y[None, :])[0])
+    # A label that was never seen is at position −1.
+    is_in = np.append(event.on_labels(space.labels)[0], event.on_unseen()[0] == 1)
+    return np.asarray(is_in[positions(space.labels, y)])
+
+
+def _flag(answerer: Answerer, scores: Array, picking: Picking, marks: Marks) -> None:
+    old_scores, happened = _inductive(answerer.predictor).calibration_event_scores(answerer.event)
+    threshold = ThresholdClassifier(
+        "precomputed", picking.recall, picking.precision, _DELTA, pos_label=True, random_state=0
+    )
+    with noting_warnings():  # a shortfall is put in the command's own words
+        threshold.calibrate(old_scores, happened, classes=[False, True])
+    flags = threshold.flag(scores) if len(scores) else np.zeros(0, dtype=bool)
+    basis = f"{len(happened):,} calibration rows, of which {happened.sum():,} have the event"
+    if threshold.shortfall_ is not None:
+        outcome = "no row is" if picking.recall is None else "every row is"
+        statement = f"There is no such threshold, so {outcome} flagged: {threshold.shortfall_}"
+    elif picking.recall is None:
+        statement = _confident(f"{_percent(picking.precision)} of such flagged rows have the event")
+    else:
+        statement = _confident(f"{_percent(picking.recall)} of rows with the event get flagged")
+    marks.add("flagged", flags, f"{statement.removesuffix('.')} (from {basis}).")
+
+
+def _confident(claim: str) -> str:
+    return f"With {_percent(1 - _DELTA)} confidence, in the long run at least {claim}"
+
+
+def _percent(share: float | None) -> str:
+    assert share is not None
+    return f"{100 * share:.10g}%"
+
+
+def _calibrated(predictor: Predictor) -> Predictor:
+    return predictor.within_ if isinstance(predictor, DatedPredictor) else predictor
+
+
+def _inductive(predictor: Predictor) -> InductiveClassifier | InductiveRegressor:
+    inner = _calibrated(predictor)
+    assert isinstance(inner, InductiveClassifier | InductiveRegressor)
+    return inner
