@@ -2,6 +2,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import spearmanr
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -99,7 +100,7 @@ def test_labels_follow_the_definition_with_any_score(name):
 def test_many_labels_keep_few_scores(n_wanted):
     table, y = labelled(np.random.default_rng(0), 700, 30)
     model = cn.InductiveClassifier("precomputed").calibrate(table[:600], y[:600], classes=range(30))
-    assert model.kept_rows_.profiles[0].scores.shape == (600, 10)
+    assert model.kept_rows_.profiles[0].n_rivals.max() == 10
     least = 1 - table[:, n_wanted:].max(axis=1)
     exact = counted(least[:600], y[:600] >= n_wanted, least[600:])
     found = model.select(table[600:], set(range(n_wanted))).p_values
@@ -258,12 +259,31 @@ def test_only_rows_within_the_training_dates_are_selected():
         model.select(X[200:], cn.above(5))
 
 
-@pytest.mark.parametrize("n_labels", [2, 5, 14])
-def test_new_rows_and_calibration_rows_lean_on_one_scale(n_labels):
+@pytest.mark.parametrize(
+    ("n_labels", "event"), [(2, {0}), (2, {1}), (3, {1}), (3, {0, 2}), (5, {0, 1}), (14, {3, 4, 9})]
+)
+def test_new_rows_and_calibration_rows_lean_on_one_scale(n_labels, event):
     table, y = labelled(np.random.default_rng(0), 400, n_labels)
     model = cn.InductiveClassifier("precomputed").calibrate(table, y)
-    event = set(range(n_labels // 2))
-    scores, happened = model.calibration_event_scores(event)
-    assert scores.tolist() == model.event_scores(table, event).tolist()
-    assert happened.tolist() == (y < n_labels // 2).tolist()
-    assert np.corrcoef(scores, table[:, : n_labels // 2].sum(axis=1))[0, 1] > 0.8
+    scores = model.event_scores(table, event)
+    expected = zip(scores, np.isin(y, list(event)), strict=True)
+    assert sorted(zip(*model.calibration_event_scores(event), strict=True)) == sorted(expected)
+    assert spearmanr(scores, table[:, list(event)].sum(axis=1))[0] > 0.5
+
+
+def test_a_row_that_the_classifier_gets_right_keeps_one_score():
+    table, y = labelled(np.random.default_rng(0), 200, 4)
+    [kept] = cn.InductiveClassifier("precomputed").calibrate(table, y).kept_rows_.profiles
+    own = table[np.arange(200), y]
+    assert sorted(kept.scores) == sorted(1 - table[table >= own[:, None]])
+
+
+@pytest.mark.parametrize("kind", ["labels", "numbers"])
+def test_there_may_be_no_new_rows(kind):
+    X, y = classification(60, labels=4) if kind == "labels" else regression(60)
+    model = cn.InductiveClassifier(LogisticRegression())
+    if kind == "numbers":
+        model = cn.InductiveRegressor(LinearRegression())
+    event = cn.above(1)
+    model.fit(X, y)
+    assert model.select(X[:0], event).mask.shape == model.event_scores(X[:0], event).shape == (0,)

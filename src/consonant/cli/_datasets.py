@@ -70,6 +70,8 @@ def read_both(
     if lacking := lacking_columns(data.schema, first):
         if training.roles().time is not None and not first.has(training.time):
             raise first.no_such_column(training.time)
+        if needed := [name for name in data.within if name in lacking]:
+            raise first.no_such_column(needed[0])
         notes.add(f"{listed(lacking)} is left out of training: {first.name} has no such column")
         training = replace(training, drop=[*training.drop, *lacking])
         data, data_notes = understood(training)
@@ -168,7 +170,7 @@ def _new_subjects(data: Dataset, first: Table, training: Training, reading: Read
     from ..dated import Clock, NewSubjects
     from ._later_rows import time_name
 
-    named = (*training.keep, training.by, *data.schema.estimate_names)
+    named = (*training.keep, *training.within, training.by, *data.schema.estimate_names)
     spoken_for = [name for name in named if name is not None]
     titles = {first.title(name) for name in spoken_for if first.has(name)}
     names = [

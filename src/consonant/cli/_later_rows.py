@@ -88,6 +88,11 @@ class RowTally:
             for route, how in _HOW_ANSWERED.items():
                 if self.routes[route]:
                     notes.add(f"{self._rows_after(self.routes[route], str(time))}: {how}")
+            if predictor.predictor.conditional is not None and set(self.routes) - {"within"}:
+                notes.add(
+                    "warning: --within does not apply to rows that come after the training rows;"
+                    " if nothing drifts, train with --time none"
+                )
         for name in _passed(self.n_beyond, self.routes["within"])[:1]:
             advice = (
                 f"this model has no backtest along it: fit it again with --time {name!r}, on rows"

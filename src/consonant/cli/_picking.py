@@ -55,7 +55,7 @@ def check_can_pick(predictor: Predictor, picking: Picking) -> None:
             f"{picking.option} is proved only for independent rows that count alike, and this model"
             " has groups or weights: fit it again without them, on one row of each group"
         )
-    if picking.select is not None and getattr(inner, "conditional", None) is not None:
+    if picking.select is not None and inner.conditional is not None:
         raise ValueError(
             "--select is not proved for a model with --within: fit it again without that; --by COL"
             " is allowed"

@@ -36,13 +36,16 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
         "classification" if data.is_classification else "regression",
         len(data.y),
         grouped=bool(training.group),
-        method="inductive" if training.estimate else training.method,
+        method="inductive" if training.estimate or data.within else training.method,
         score=training.score,
         learner=training.learner,
     )
     limits = limits_of(data, training)
     rule = _mondrian_rule(data, training, recipe, notes)
     predictor = recipe.build(rule, training.seed, bounds=limits.bounds, integer=limits.integer)
+    if data.within:
+        predictor.set_params(conditional=list(data.within))
+        notes.add(_within_note(data))
     if data.schema.estimates is not None:
         warn_if_in_other_units(data, notes)
         return around_estimates(predictor, recipe, data.schema.estimates, training, notes)
@@ -56,6 +59,18 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
     else:
         notes.add(f"method: {recipe}")
     return predictor
+
+
+def _within_note(data: Dataset) -> str:
+    kinds = {column.name: column.kind for column in data.schema.features}
+    scopes = [
+        f"within each {name!r}" if kinds[name] == "text" else f"along {name!r}"
+        for name in data.within
+    ]
+    note = f"the promise holds {', and '.join(scopes)}"
+    if any(kinds[name] == "number" for name in data.within):
+        note += " (along a number, for rows weighted in proportion to it; --text makes categories)"
+    return note
 
 
 def _joint_predictor(data: Dataset, training: Training, notes: Notes) -> Predictor:
@@ -75,18 +90,21 @@ def _mondrian_rule(data: Dataset, training: Training, recipe: Recipe, notes: Not
         return True
     if training.pooled or not data.is_classification:
         return False
-    if data.by is None:
-        return None
-    # A label that is scarce in some category could never be ruled out there.
-    counts = pd.crosstab(label_codes(data.y), label_codes(np.asarray(data.by).astype(str)))
+    texts = {column.name for column in data.schema.features if column.kind == "text"}
+    categories = {name: data.X[name].to_numpy() for name in data.within if name in texts}
+    if data.by is not None:
+        categories[str(training.by)] = data.by
     calibrated_share = _CALIBRATION_SHARE if recipe.method == "inductive" else 1
-    if calibrated_share * counts.to_numpy().min() >= _FEWEST_OF_A_LABEL:
-        return None
-    notes.add(
-        f"some label has too few rows in some {training.by!r}, so all labels are calibrated"
-        " together there, and a rare one may often be missed"
-    )
-    return False
+    for name, values in categories.items():
+        # A label that is scarce in some category could never be ruled out there.
+        counts = pd.crosstab(label_codes(data.y), label_codes(np.asarray(values).astype(str)))
+        if calibrated_share * counts.to_numpy().min() < _FEWEST_OF_A_LABEL:
+            notes.add(
+                f"some label has too few rows in some {name!r}, so all labels are calibrated"
+                " together there, and a rare one may often be missed"
+            )
+            return False
+    return None
 
 
 @working("Training")

@@ -4,7 +4,7 @@ from ..nonconformity import SUMMARY_PARTS
 from ._benjamini_hochberg import benjamini_hochberg, check_fdr
 from ._evidence import Evidence
 from ._kept_rows import KeptRows
-from ._profiles import MOST_LABELS_KEPT, LabelProfiles, NumberProfiles, Profiles
+from ._profiles import LabelProfiles, NumberProfiles, Profiles, least_among
 from ._selection import Selection
 
 # What a model file holds, by the names in the format.
@@ -16,7 +16,6 @@ STORED_PARTS: dict[str, type] = {
 }
 
 __all__ = [
-    "MOST_LABELS_KEPT",
     "STORED_PARTS",
     "Evidence",
     "KeptRows",
@@ -26,4 +25,5 @@ __all__ = [
     "Selection",
     "benjamini_hochberg",
     "check_fdr",
+    "least_among",
 ]

@@ -45,8 +45,6 @@ class KeptRows(Generic[ProfilesT]):
         The number of those strata.
     noise : array of shape (1,)
         The largest error of the model's that was measured in a score.
-    own_scores : array of shape (n_samples,), optional
-        For labels: the score of each row's own, if its profile may lack that.
     space : NumberSpace, optional
         For numbers: the limits that were fixed before these rows were seen.
     """
@@ -56,7 +54,6 @@ class KeptRows(Generic[ProfilesT]):
     categories: Integers
     n_categories: int
     noise: Array
-    own_scores: Array | None = None
     space: NumberSpace | None = None
 
     def ranks(self, keys: Array, is_null: Array, strata: Integers) -> Ranks:
@@ -113,12 +110,6 @@ class KeptRows(Generic[ProfilesT]):
         array of shape (n_samples,)
             What new rows' least scores are compared with. Only the null rows' count.
         """
-        scores = np.concatenate(least)
-        if isinstance(self.profiles[0], LabelProfiles):
-            if self.own_scores is not None:  # a null row's own label is null
-                scores = np.minimum(scores, self.own_scores)
-            magnitudes = self.profiles[0].magnitude(scores)
-        else:
-            parts = zip(self.profiles, least, strict=True)
-            magnitudes = np.concatenate([profiles.magnitude(part) for profiles, part in parts])
-        return calibration_keys(scores, magnitudes, self.noise, self.y)
+        parts = zip(self.profiles, least, strict=True)
+        magnitudes = np.concatenate([profiles.magnitude(part) for profiles, part in parts])
+        return calibration_keys(np.concatenate(least), magnitudes, self.noise, self.y)

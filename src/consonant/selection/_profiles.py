@@ -12,67 +12,81 @@ from .._common.intervals import Intervals
 from .._common.pairs import first_key, is_paired, paired
 from ..nonconformity import Summary, label_magnitudes
 
-# With more labels, a calibration row keeps only this many of its best scores, and its own label's.
-# Its least score outside an event is still exact if the event has fewer labels than this.
-MOST_LABELS_KEPT = 10
+# A row's least score outside an event is still exact if the event has fewer labels than this.
+_MOST_RIVALS = 10
 
 
 @dataclass(frozen=True)
 class LabelProfiles:
-    """Some labels of each row, with their scores.
+    """The score of each row's own label, and those of its *rivals*: the labels that score better.
+
+    The least score over any labels that include its own is among those. Most rows have no rival,
+    which keeps this small, and gives little away: a row's whole table of probabilities could be
+    solved for its features. Of many rivals only the best are kept, which can only raise a p-value.
 
     Parameters
     ----------
-    scores : array of shape (n_samples, n_kept)
-        The scores.
-    labels : array of int of shape (n_samples, n_kept) or (1, n_kept)
+    scores : array of shape (n_kept,)
+        The scores, for one row after another.
+    labels : array of int of shape (n_kept,)
         Which label each is for, as a position among the classifier's.
+    n_rivals : array of int of shape (n_samples,)
+        How many each row has besides its own.
+    best : array of int of shape (n_samples,)
+        The first of each row's best-scoring labels.
     """
 
     scores: Array
     labels: Array
+    n_rivals: Array
+    best: Array
 
     @classmethod
-    def whole(cls, table: Array) -> Self:
-        """Keep every score.
+    def of(cls, table: Array, own: Array) -> Self:
+        """Keep what is needed of some rows' scores.
 
         Parameters
         ----------
         table : array of shape (n_samples, n_labels)
             The score of every label.
+        own : array of int of shape (n_samples,)
+            The position of each row's own.
 
         Returns
         -------
         LabelProfiles
-            With a column for each label.
+            Of those rows.
         """
-        return cls(table, np.arange(table.shape[1])[None, :])
+        n_labels = table.shape[1]
+        small = np.min_scalar_type(n_labels)
+        candidates = [_best_labels(table[rows]) for rows in chunks(len(table), n_labels)]
+        labels = np.column_stack([own, np.concatenate(candidates)]).astype(small)
+        scores = np.take_along_axis(table, labels, axis=1)
+        is_kept = scores < scores[:, :1]
+        n_rivals = is_kept.sum(axis=1, dtype=np.uint8)
+        is_kept[:, 0] = True
+        return cls(scores[is_kept], labels[is_kept], n_rivals, table.argmin(axis=1).astype(small))
 
     @classmethod
-    def best_of(cls, table: Array) -> Self:
-        """Keep only the best scores, if there are many labels.
+    def without_rivals(cls, scores: Array, own: Array) -> Self:
+        """Keep only the rows' own scores, where the others would take too long to find.
 
         Parameters
         ----------
-        table : array of shape (n_samples, n_labels)
-            The score of every label.
+        scores : array of shape (n_samples,)
+            The score of each row's own label.
+        own : array of int of shape (n_samples,)
+            That label's position.
 
         Returns
         -------
         LabelProfiles
-            With at most `MOST_LABELS_KEPT` columns.
+            In which each row's own label passes for its best.
         """
-        n_samples, n_labels = table.shape
-        if n_labels <= MOST_LABELS_KEPT:
-            return cls.whole(table.copy())
-        labels = np.empty((n_samples, MOST_LABELS_KEPT), dtype=np.min_scalar_type(n_labels))
-        for rows in chunks(n_samples, n_labels):
-            order = np.argpartition(table[rows], MOST_LABELS_KEPT - 1, axis=1)
-            labels[rows] = order[:, :MOST_LABELS_KEPT]
-        return cls(np.take_along_axis(table, labels, axis=1), labels)
+        return cls(scores, own, np.zeros(len(own), dtype=np.uint8), own)
 
     def least(self, is_in: Array) -> Array:
-        """Find each row's least score among some labels.
+        """Find the least score among some labels, for each row whose own label is one of them.
 
         Parameters
         ----------
@@ -82,10 +96,11 @@ class LabelProfiles:
         Returns
         -------
         array of shape (n_samples,)
-            Infinite where none of them was kept.
+            For other rows it may be too large.
         """
         scores = np.where(is_in[self.labels], self.scores, _strangest(self.scores))
-        return np.asarray(scores.min(axis=1, initial=_strangest(scores).item()))
+        lengths = self.n_rivals.astype(np.intp) + 1
+        return np.asarray(np.minimum.reduceat(scores, np.cumsum(lengths) - lengths))
 
     def magnitude(self, scores: Array) -> Array:
         """Give the size of the numbers behind some scores, which their rounding follows.
@@ -102,28 +117,47 @@ class LabelProfiles:
         """
         return label_magnitudes(scores)
 
-    def leaning(self, inside: Array, outside: Array) -> Array:
-        """Rate how strongly each row leans towards an event.
+    def leaning(self, inside: Array) -> Array:
+        """Rate how strongly each row leans towards an event, by its best label alone.
 
         Parameters
         ----------
-        inside, outside : bool array of shape (n_labels,)
-            The labels of the event, and the others.
+        inside : bool array of shape (n_labels,)
+            The labels of the event.
 
         Returns
         -------
         array of shape (n_samples,)
-            Larger where the event is likelier.
+            Positive if that label is in the event, and the further from 0 the better it scores.
         """
-        # One label's own score tells its chance better than its margin over the best other does.
-        if inside.sum() == 1:
-            return -first_key(self.least(inside))
-        if outside.sum() == 1:
-            return first_key(self.least(outside))
-        worst_kept = first_key(self.scores).max(axis=1, initial=-np.inf)
-        against = np.minimum(first_key(self.least(inside)), worst_kept)
-        in_favour = np.minimum(first_key(self.least(outside)), worst_kept)
-        return _difference(in_favour, against)
+        best_scores = first_key(self.least(np.ones_like(inside)))
+        sureness = np.pi / 2 - np.arctan(best_scores)  # positive, whatever the score's range
+        return np.where(inside[self.best], sureness, -sureness)
+
+
+def least_among(table: Array, is_in: Array) -> Array:
+    """Find each row's least score among some labels.
+
+    Parameters
+    ----------
+    table : array of shape (n_samples, n_labels)
+        The score of every label.
+    is_in : bool array of shape (n_labels,)
+        Which labels.
+
+    Returns
+    -------
+    array of shape (n_samples,)
+        Infinite if there are none.
+    """
+    return np.asarray(table.min(axis=1, where=is_in, initial=_strangest(table).item()))
+
+
+def _best_labels(table: Array) -> Array:
+    """In no order."""
+    if table.shape[1] <= _MOST_RIVALS:
+        return np.broadcast_to(np.arange(table.shape[1]), table.shape)
+    return np.argpartition(table, _MOST_RIVALS - 1, axis=1)[:, :_MOST_RIVALS].copy()
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,8 @@ class Roles:
     widths_adapt : bool, optional
         Whether the other columns are read beside an estimate of a number. By default they are,
         unless the table is small.
+    within : sequence of str, default=()
+        Features that the promise is to hold within. They are kept, and reach any model.
     """
 
     target: str
@@ -84,3 +86,4 @@ class Roles:
     time: str | None = None
     estimates: Sequence[str] = ()
     widths_adapt: bool | None = None
+    within: Sequence[str] = ()

@@ -37,7 +37,7 @@ class Selecting(Inductive, Generic[ProfilesT]):
     ) -> Evidence:
         self._require_ready_for(X)
         self._require_plain_rows("selection")
-        if getattr(self, "conditional", None) is not None:
+        if self.conditional is not None:
             raise ValueError(
                 "the proof for selection ranks all rows on one scale, so it does not cover"
                 " conditional=, which gives each row its own cutoffs: use mondrian= or by= instead"
@@ -75,7 +75,7 @@ class Selecting(Inductive, Generic[ProfilesT]):
         """
         rows = self.score_input(X)
         kept, asked = self._for_thresholds(event)
-        return _steady(self._leaning(kept, self._profiles(rows), asked))
+        return _steady(self._new_scores(kept, rows, asked))
 
     def calibration_event_scores(self, event: EventLike) -> tuple[Array, Array]:
         """Give what a `ThresholdClassifier` needs to set a threshold on `event_scores`.
@@ -88,7 +88,7 @@ class Selecting(Inductive, Generic[ProfilesT]):
         Returns
         -------
         scores : array of shape (n_calibration,)
-            The `event_scores` of the calibration rows.
+            The `event_scores` of the calibration rows, in no set order.
         happened : bool array of shape (n_calibration,)
             Whether each one's outcome was in the event.
 
@@ -101,16 +101,10 @@ class Selecting(Inductive, Generic[ProfilesT]):
         """
         self._require_ready_for([])
         kept, asked = self._for_thresholds(event)
-        scores = np.concatenate([self._leaning(kept, part, asked) for part in kept.profiles])
-        return _steady(scores), self._happened(kept, asked)
+        scores, happened = self._old_scores(kept, asked)
+        return _steady(scores), happened
 
-    def _keep_rows(
-        self,
-        rows: CalibrationRows,
-        y: Array,
-        own_scores: Array | None = None,
-        space: NumberSpace | None = None,
-    ) -> None:
+    def _keep_rows(self, rows: CalibrationRows, y: Array, space: NumberSpace | None = None) -> None:
         """Rows in groups or with weights are of no use to keep."""
         self.kept_rows_ = None
         has_repeats = rows.groups is not None and len(set(rows.groups)) < len(rows)
@@ -119,9 +113,7 @@ class Selecting(Inductive, Generic[ProfilesT]):
         strata = self._mondrian.strata(rows.categories)
         noise = _largest(rows.held_out.noise)
         profiles = cast("tuple[ProfilesT, ...]", rows.profiles)
-        self.kept_rows_ = KeptRows(
-            profiles, y, strata.codes, strata.count, noise, own_scores, space
-        )
+        self.kept_rows_ = KeptRows(profiles, y, strata.codes, strata.count, noise, space)
 
     def _for_thresholds(self, event: EventLike) -> tuple[KeptRows[ProfilesT], Event]:
         self._require_plain_rows("a threshold")
@@ -180,14 +172,12 @@ class Selecting(Inductive, Generic[ProfilesT]):
         """From the contour's least p-values, the least upper probability of each row's `null`."""
 
     @abstractmethod
-    def _profiles(self, X: TableLike) -> ProfilesT:
-        """Those of new rows, in the form in which the calibration rows' were kept."""
+    def _new_scores(self, kept: KeptRows[ProfilesT], X: TableLike, event: Event) -> Array:
+        """`event_scores`, with X as the score takes it."""
 
     @abstractmethod
-    def _leaning(self, kept: KeptRows[ProfilesT], profiles: ProfilesT, event: Event) -> Array: ...
-
-    @abstractmethod
-    def _happened(self, kept: KeptRows[ProfilesT], event: Event) -> Array: ...
+    def _old_scores(self, kept: KeptRows[ProfilesT], event: Event) -> tuple[Array, Array]:
+        """`calibration_event_scores`."""
 
 
 def _holds_a_region(event: Event) -> bool:

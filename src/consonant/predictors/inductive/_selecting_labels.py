@@ -6,43 +6,40 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._common.arrays import Array
+from ..._common.arrays import Array, unroll
 from ..._common.protocols import TableLike
 from ...data import positions
 from ...imprecise import Event
 from ...nonconformity import AdaptedLabelScore, label_magnitudes
-from ...selection import MOST_LABELS_KEPT, Evidence, KeptRows, LabelProfiles
+from ...selection import Evidence, KeptRows, LabelProfiles, least_among
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
-from ..base import Classifier, Examples, NewRows
+from ..base import Classifier, Examples, LabelTallies, NewRows
 from ._selecting import Selecting
 
 
 class SelectingLabels(Classifier, Selecting[LabelProfiles]):
     _adapted: AdaptedLabelScore
+    tallies_: LabelTallies | None
 
     def _scored_with_profiles(self, examples: Examples) -> CalibrationRows:
         score = self._adapted
-        if not self._can_tally(score):
-            # Each row's own score then stands in for its least, which can only raise a p-value.
-            held_out = HeldOut.of(score, examples.X, examples.y)
-            profiles = LabelProfiles.whole(np.empty((len(examples), 0), held_out.scores.dtype))
-            return replace(CalibrationRows.of(held_out, examples), profiles=(profiles,))
-        scored = None
-        table = None
-        if not score.scores_labels_in_turn:  # so that the model runs once for both
-            table = score.label_scores(examples.X, self.classes_)
-            own = table[np.arange(len(table)), positions(self.classes_, examples.y)]
-            scored = own, label_magnitudes(own)
-        held_out = HeldOut.of(score, examples.X, examples.y, scored)
-        profiles = self._profiles(examples.X) if table is None else LabelProfiles.best_of(table)
+        X, y = examples.X, examples.y
+        codes = positions(self.classes_, y)
+        if score.scores_labels_in_turn:
+            held_out = HeldOut.of(score, X, y)
+            profiles = LabelProfiles.without_rivals(held_out.scores, codes)
+            if self._can_tally(score):
+                profiles = LabelProfiles.of(score.label_scores(X, self.classes_), codes)
+        else:  # the model runs once for both
+            table = score.label_scores(X, self.classes_)
+            own = table[np.arange(len(table)), codes]
+            held_out = HeldOut.of(score, X, y, (own, label_magnitudes(own)))
+            profiles = LabelProfiles.of(table, codes)
         return replace(CalibrationRows.of(held_out, examples), profiles=(profiles,))
 
     def _keep_labels(self, rows: CalibrationRows, codes: Array) -> None:
-        n_labels = len(self.classes_)
-        is_whole = n_labels <= MOST_LABELS_KEPT and self._can_tally(self._adapted)
-        own_scores = None if is_whole else rows.held_out.scores
-        self._keep_rows(rows, codes.astype(np.min_scalar_type(n_labels)), own_scores=own_scores)
+        self._keep_rows(rows, codes.astype(np.min_scalar_type(len(self.classes_))))
 
     def _is_shared(self, event: Event) -> bool:
         return len(event.on_labels(self.classes_)) == 1
@@ -51,7 +48,7 @@ class SelectingLabels(Classifier, Selecting[LabelProfiles]):
         is_null = null.on_labels(self.classes_)[0]
         keys = kept.keys([profiles.least(is_null) for profiles in kept.profiles])
         table = self._adapted.label_scores(rows.X, self.classes_)
-        least = LabelProfiles.whole(table).least(is_null)
+        least = least_among(table, is_null)
         strata = rows.strata.codes
         if not self._calibrates_by_label or self.pool_rare or not is_null.any():
             return self._evidence(kept.ranks(keys, is_null[kept.y], strata), least)
@@ -68,18 +65,43 @@ class SelectingLabels(Classifier, Selecting[LabelProfiles]):
         is_null = null.on_labels(self.classes_)
         return np.asarray(np.where(is_null, floors, 0.0).max(axis=1))
 
-    def _profiles(self, X: TableLike) -> LabelProfiles:
-        return LabelProfiles.best_of(self._adapted.label_scores(X, self.classes_))
+    def _new_scores(self, kept: KeptRows[LabelProfiles], X: TableLike, event: Event) -> Array:
+        inside = self._inside(event)
+        if tallied := _tallied_column(inside):
+            column, sign = tallied
+            return sign * self._log_odds(self._adapted, X)[:, column]
+        table = self._adapted.label_scores(X, self.classes_)
+        return LabelProfiles.of(table, table.argmin(axis=1)).leaning(inside)
 
-    def _leaning(
-        self, kept: KeptRows[LabelProfiles], profiles: LabelProfiles, event: Event
-    ) -> Array:
-        if not self._can_tally(self._adapted):
-            raise ValueError(
-                "a threshold needs the score of every label: give the score a label_scores method"
-            )
-        inside = event.on_labels(self.classes_)[0]
-        return profiles.leaning(inside, ~inside)
+    def _old_scores(self, kept: KeptRows[LabelProfiles], event: Event) -> tuple[Array, Array]:
+        inside = self._inside(event)
+        tallied = _tallied_column(inside)
+        if tallied is None:
+            scores = np.concatenate([profiles.leaning(inside) for profiles in kept.profiles])
+            return scores, inside[kept.y]
+        assert self.tallies_ is not None
+        column, sign = tallied
+        start, stop = self.tallies_.starts[column : column + 2]
+        log_odds, n_rows, n_hits = self.tallies_.table[:, start:stop]
+        score_of_row, place = unroll(n_rows.astype(int))
+        has_label = place < n_hits[score_of_row]
+        return sign * log_odds[score_of_row], has_label if sign > 0 else ~has_label
 
-    def _happened(self, kept: KeptRows[LabelProfiles], event: Event) -> Array:
-        return np.asarray(event.on_labels(self.classes_)[0][kept.y])
+    def _inside(self, event: Event) -> Array:
+        if self.tallies_ is None:
+            raise ValueError(f"a threshold needs probabilities: {self._why_no_probabilities}")
+        return np.asarray(event.on_labels(self.classes_)[0])
+
+
+def _tallied_column(inside: Array) -> tuple[int, int] | None:
+    """Where an event is one label, or all but one, that label's log odds rate it best.
+
+    Gives their column, and −1 if they speak against the event or else 1.
+    """
+    if len(inside) == 2 and inside.sum() == 1:  # only the second label is tallied
+        return 0, 1 if inside[1] else -1
+    if len(inside) > 2 and inside.sum() == 1:
+        return int(inside.argmax()), 1
+    if len(inside) > 2 and (~inside).sum() == 1:
+        return int(inside.argmin()), -1
+    return None

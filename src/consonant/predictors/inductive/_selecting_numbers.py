@@ -23,9 +23,9 @@ class SelectingNumbers(Regressor, Selecting[NumberProfiles]):
         return len(event.on_line()) == 1
 
     def _clipped(self, kept: KeptRows[NumberProfiles], rows: NewRows, null: Event) -> Evidence:
-        keys = kept.keys([self._leaning(kept, profiles, ~null) for profiles in kept.profiles])
-        ranks = kept.ranks(keys, self._happened(kept, null), rows.strata.codes)
-        return self._evidence(ranks, self._leaning(kept, self._profiles(rows.X), ~null))
+        keys = kept.keys([_leaning(kept, profiles, ~null) for profiles in kept.profiles])
+        ranks = kept.ranks(keys, _happened(kept, null), rows.strata.codes)
+        return self._evidence(ranks, self._new_scores(kept, rows.X, ~null))
 
     def _side_against(self, null: Event) -> Side | None:
         if not self.has_distribution:
@@ -38,16 +38,21 @@ class SelectingNumbers(Regressor, Selecting[NumberProfiles]):
     def _floors(self, floors: float | Array, null: Event) -> float | Array:
         return floors
 
-    def _profiles(self, X: TableLike) -> NumberProfiles:
-        return NumberProfiles(keepable(self._adapted.summarise(X), count_rows(X)))
+    def _new_scores(self, kept: KeptRows[NumberProfiles], X: TableLike, event: Event) -> Array:
+        profiles = NumberProfiles(keepable(self._adapted.summarise(X), count_rows(X)))
+        return _leaning(kept, profiles, event)
 
-    def _leaning(
-        self, kept: KeptRows[NumberProfiles], profiles: NumberProfiles, event: Event
-    ) -> Array:
-        return profiles.leaning(_possible_part(kept, event), _possible_part(kept, ~event))
+    def _old_scores(self, kept: KeptRows[NumberProfiles], event: Event) -> tuple[Array, Array]:
+        scores = np.concatenate([_leaning(kept, profiles, event) for profiles in kept.profiles])
+        return scores, _happened(kept, event)
 
-    def _happened(self, kept: KeptRows[NumberProfiles], event: Event) -> Array:
-        return np.asarray(event.on_line().contains(kept.y[None, :])[0])
+
+def _leaning(kept: KeptRows[NumberProfiles], profiles: NumberProfiles, event: Event) -> Array:
+    return profiles.leaning(_possible_part(kept, event), _possible_part(kept, ~event))
+
+
+def _happened(kept: KeptRows[NumberProfiles], event: Event) -> Array:
+    return np.asarray(event.on_line().contains(kept.y[None, :])[0])
 
 
 def _possible_part(kept: KeptRows[NumberProfiles], event: Event) -> Intervals:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,6 +53,8 @@ class Dataset:
         Each row's number in its file.
     time : str, optional
         The column of `X` that holds the times.
+    within : sequence of str, default=()
+        The columns of `X` that the promise is to hold within.
     """
 
     schema: Schema
@@ -62,6 +65,7 @@ class Dataset:
     is_by_label: bool
     rows: Array
     time: str | None = None
+    within: Sequence[str] = ()
 
     @property
     def time_is_feature(self) -> bool:
@@ -113,7 +117,7 @@ def read_training_table(path: Path, roles: Roles, options: ReadOptions, notes: N
         For `dataset_of`.
     """
     table = read_table(path, [roles.target, *roles.other_targets], options, notes)
-    for name in (*roles.drop, *roles.keep, *options.text):
+    for name in (*roles.drop, *roles.keep, *roles.within, *options.text):
         if not table.has(name):
             raise table.no_such_column(name)
     return table
@@ -147,6 +151,8 @@ def dataset_of(
         If a cell is ambiguous or does not fit its column, or nothing is left to learn from.
     """
     conventions = Conventions()
+    within = list(dict.fromkeys(tidy(table.title(name)) for name in roles.within))
+    roles = replace(roles, within=within, keep=[*roles.keep, *within])
     estimated = EstimateColumns.of(table, roles, options)
     table = estimated.rows_with_estimates(table, options)
     target, *others = targets = read_targets(table, roles, options, conventions, _FEWEST_ROWS)
@@ -157,6 +163,11 @@ def dataset_of(
     else:
         features, time = choose_columns(table, target.y, roles, options, conventions, find_time)
     names = [column.name for column in features]
+    if unused := [name for name in within if name not in names]:
+        raise ValueError(
+            f"--within {unused[0]!r} needs a feature that the new rows have too, and that column is"
+            " the target, empty or left out"
+        )
     is_time_plain = time is None or (time.kind == "number" and time.name in names)
     is_by_label = roles.by is not None and any(
         key(roles.by) == key(each.column.name) for each in targets
@@ -196,7 +207,7 @@ def dataset_of(
     groups = None if roles.group is None else _groups(table, roles.group, options)
     time_in_frame = None if time is None else schema.time_title or time.name
     y = np.column_stack([each.y for each in targets]) if others else target.y
-    return Dataset(schema, X, y, groups, categories, is_by_label, table.rows, time_in_frame)
+    return Dataset(schema, X, y, groups, categories, is_by_label, table.rows, time_in_frame, within)
 
 
 def _as_categories(table: Table, name: str, options: ReadOptions) -> Column:

@@ -79,13 +79,12 @@ class EstimateColumns:
         if not _is_alone(target, roles):
             return choose_columns(table, target.y, roles, options, conventions, None).features
         named_as_times = [name for name in table.header if names_time(name) or names_period(name)]
-        wanted = {
-            key(name) for name in (*self.names, *date_columns(table, options), *named_as_times)
-        }
+        needed = (*self.names, *roles.within)
+        wanted = {key(name) for name in (*needed, *date_columns(table, options), *named_as_times)}
         unused = [name for name in table.header if key(name) not in wanted]
         roles = replace(roles, drop=[*roles.drop, *unused])
         columns = choose_columns(table, target.y, roles, options, conventions, None).features
-        return [column for column in columns if column.name in self.names or column.may_be_time]
+        return [column for column in columns if column.name in needed or column.may_be_time]
 
     def settled(
         self, X: pd.DataFrame, features: list[Column], target: Target, roles: Roles
@@ -100,6 +99,14 @@ class EstimateColumns:
             f"the promise holds only if {listed(self.names)} was made without seeing these rows'"
             f" {target.column.name!r}, and is made in the same way for new rows"
         )
+        if estimates.is_alone and roles.within:
+            taken = {*self.names, *map(str, estimates.labels or ())}
+            if clashes := [name for name in roles.within if name in taken]:
+                raise ValueError(
+                    f"--within {clashes[0]!r} has the name of an --estimate or of a label: copy the"
+                    " column under another name"
+                )
+            return replace(estimates, within=list(roles.within))
         return estimates
 
     def _of_numbers(self, X: pd.DataFrame, target: Target, is_alone: bool) -> Estimates:

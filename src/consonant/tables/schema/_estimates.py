@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -29,12 +29,15 @@ class Estimates:
         For probabilities, the label of each column.
     certainty : float, default=1.0
         What a probability of 1 is written as: 100 in percentages.
+    within : list of str, default=[]
+        Columns that only name a row's groups, and go with estimates that are otherwise alone.
     """
 
     columns: list[str]
     is_alone: bool
     labels: list[Category] | None = None
     certainty: float = 1.0
+    within: list[str] = field(default_factory=list)
 
     def check(self, name: str, values: Array, table: Table) -> None:
         """Refuse a row that has no estimate, or one that is no probability.
@@ -83,6 +86,7 @@ class Estimates:
         if not self.is_alone:
             return X
         if self.labels is None:
-            return X[self.columns]
+            return X[[*self.columns, *self.within]]
         probabilities = X[self.columns] / self.certainty
-        return probabilities.set_axis([str(label) for label in self.labels], axis="columns")
+        named = probabilities.set_axis([str(label) for label in self.labels], axis="columns")
+        return named.join(X[self.within])
