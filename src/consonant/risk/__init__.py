@@ -1,6 +1,7 @@
 """Thresholds that keep a recall or a precision."""
 
 from ._base import RiskPredictor
+from ._cut import Cut
 from ._guarantee import RiskGuarantee
 from ._label_models import LabelModels
 from ._missed_share import MissedShare
@@ -9,6 +10,7 @@ from ._threshold import ThresholdClassifier
 
 # What a model file holds, by the names in the format.
 STORED_PARTS: dict[str, type] = {
+    "Cut": Cut,
     "LabelModels": LabelModels,
     "MissedShare": MissedShare,
     "MultiLabelClassifier": MultiLabelClassifier,

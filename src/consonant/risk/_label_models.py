@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Self, TypeGuard
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -78,7 +78,7 @@ def label_scores(model: Learner, X: TableLike) -> Array:
             f"{type(model).__name__} has neither predict_proba nor decision_function; if it wraps"
             " a classifier that has one, pass that classifier itself"
         )
-    output: object = call(model, method, X)
+    output = call(model, method, X)
     if is_sparse(output):
         output = output.toarray()
     if is_table_a_label(output):
@@ -86,7 +86,7 @@ def label_scores(model: Learner, X: TableLike) -> Array:
     return real_scores(output).reshape(count_rows(X), -1)
 
 
-def is_table_a_label(output: object) -> bool:
+def is_table_a_label(output: object) -> TypeGuard[list[Array]]:
     """Whether it is a list of tables, one for each label, as a forest's `predict_proba` gives."""
     return isinstance(output, list) and len(output) > 0 and np.ndim(output[0]) == 2
 

@@ -13,7 +13,6 @@ from .._common.arrays import Array
 from .._common.protocols import TableLike, VectorLike
 from ..data import (
     as_labels,
-    check_label_outcomes,
     check_labels,
     column_names,
     distinct,
@@ -23,7 +22,6 @@ from ..data import (
     positions,
 )
 
-_SEPARATORS = ",;|"
 _COLLECTIONS = (set, frozenset, list, tuple, np.ndarray)
 
 
@@ -45,6 +43,8 @@ class LabelSets:
         if y is None:
             raise ValueError("this requires y to be passed, but the target y is None")
         cells = _cells(y)
+        if cells.dtype.kind == "c":
+            raise ValueError("Complex data not supported")
         if len(cells) != n_samples:
             raise ValueError(f"X has {n_samples} rows, but y has {len(cells)}")
         if cells.ndim == 1:
@@ -107,22 +107,18 @@ def _one_a_row(rows: Iterable[object]) -> Array:
 
 
 def _collections(cells: Array) -> list[list[Hashable]]:
-    """Each row's labels. A vector of plain labels gives each row one."""
-    is_collection = [isinstance(cell, _COLLECTIONS) for cell in cells]
-    if all(is_collection):
-        return [list(cell) for cell in cells]
-    if any(is_collection):
+    n_plain = sum(not isinstance(cell, _COLLECTIONS) for cell in cells)
+    if n_plain == len(cells):
         raise ValueError(
-            f"y holds no list or set in {is_collection.count(False)} of {len(cells)} rows: give an"
-            " empty one for a row with no label, and leave out a row whose labels are unknown"
+            f"y must have a list or a set of labels for each row, not {listed(cells[:1])}: split"
+            " text into lists first, or use InductiveClassifier if each row has one label"
         )
-    labels = check_label_outcomes(cells, len(cells)).tolist()
-    for label in set(labels):
-        if isinstance(label, str) and any(mark in label for mark in _SEPARATORS):
-            raise ValueError(
-                f"y holds text such as {label!r}: split each row's into a list of labels first"
-            )
-    return [[label] for label in labels]
+    if n_plain:
+        raise ValueError(
+            f"y holds no list or set in {n_plain} of {len(cells)} rows: give an empty one for a row"
+            " with no label, and leave out a row whose labels are unknown"
+        )
+    return [list(cell) for cell in cells]
 
 
 def _indicators(cells: Array) -> Array:
@@ -132,11 +128,14 @@ def _indicators(cells: Array) -> Array:
         return cells
     if cells.dtype.kind not in "iu" and missing(cells.ravel()).any():
         raise ValueError("y has gaps (NaN): fill them with 0 or 1, or leave those rows out")
-    is_one = cells == 1
-    is_other = ~is_one & (cells != 0)
-    if is_other.any():
+    is_one = np.asarray(cells == 1)
+    if (is_one | (cells == 0)).all():
+        return is_one
+    # As in scikit-learn, any two whole numbers will do, such as −1 and 1.
+    values = distinct(cells.ravel())
+    if len(values) != 2 or values.dtype.kind not in "if" or (values % 1).any():
         raise ValueError(
-            f"a matrix y holds only 0 and 1, but this has {listed(cells[is_other][:1])}; labels by"
-            " name go in a list, with a set for each row"
+            f"Unknown label type: a matrix y holds 0 and 1, but this has {listed(values)}; labels"
+            " by name go in a list, with a set for each row"
         )
-    return np.asarray(is_one)
+    return np.asarray(cells == values[1])

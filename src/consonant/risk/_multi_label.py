@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable
 from typing import Self
 
 import numpy as np
+from sklearn.utils import ClassifierTags, Tags
 
 from .._common.arrays import Array
 from .._common.messages import warn
 from .._common.protocols import Learner, Seed, TableLike, VectorLike
-from .._common.rounding import complement
+from .._common.rounding import complement, to_kept_digits
 from .._common.saved import Saved
 from ..data import (
     check_groups,
@@ -112,7 +114,8 @@ class MultiLabelClassifier(RiskPredictor):
             The rows, in any form that the classifier takes. With "precomputed" they are its
             output, and this is `calibrate`.
         y : array, frame or sparse matrix of shape (n_samples, n_classes), or list of sets
-            A column of 0 and 1 for each label, or each row's labels as a set or a list.
+            A column of 0 and 1 for each label, or each row's labels as a set or a list. Lists of
+            one length that hold only 0 and 1 are read as columns.
         groups : array-like of shape (n_samples,), optional
             Repeated subjects. Each stays on one side of the split, and they all count equally.
         classes : sequence, optional
@@ -224,7 +227,7 @@ class MultiLabelClassifier(RiskPredictor):
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
             New rows. A frame's columns are matched by name.
         recall : float, optional
-            Another recall than the predictor's own. It needs no new calibration.
+            A recall other than the predictor's own. It needs no new calibration.
 
         Returns
         -------
@@ -277,6 +280,13 @@ class MultiLabelClassifier(RiskPredictor):
                 " with none counts as 100%)"
             ),
         )
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        tags.classifier_tags = ClassifierTags(multi_class=False, multi_label=True)
+        return tags
 
     def _lowest_score(self) -> float:
         """What a label gets that no training row had. Only then does a set hold such labels."""
@@ -359,7 +369,7 @@ class MultiLabelClassifier(RiskPredictor):
         miss_rate = _miss_rate(recall)
         if not exceeds(floor, miss_rate):
             return False
-        n_needed = int(np.ceil(round(1 / miss_rate, 6))) - 1
+        n_needed = math.ceil(to_kept_digits(1 / miss_rate)) - 1
         things = "groups" if self.grouped_ else "rows"
         warn(
             f"too few rows for recall={recall:g}: it needs at least {n_needed:,} calibration"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,7 +33,7 @@ def real_scores(output: ArrayLike | TableLike) -> Array:
 
 def is_one_score_a_row(model: Learner, X: TableLike) -> bool:
     """Whether X is precomputed, and holds only the positive label's score."""
-    return is_precomputed(model) and np.shape(X)[1:] in ((), (1,))
+    return is_precomputed(model) and np.asarray(X).shape[1:] in ((), (1,))
 
 
 def column_labels(
@@ -86,7 +86,7 @@ def with_positive_label(known: Array, pos_label: Hashable | None) -> tuple[Array
                 " name one with pos_label=, to flag it against the rest"
             )
         return known, 1
-    if np.ndim(pos_label) or isinstance(pos_label, set | frozenset):
+    if isinstance(pos_label, Collection) and not isinstance(pos_label, str | bytes):
         raise TypeError(f"pos_label is one label, not {pos_label!r}: for several, give y.isin(...)")
     [position] = positions(known, [pos_label])
     if position < 0:

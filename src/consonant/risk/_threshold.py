@@ -12,7 +12,6 @@ from sklearn.utils import Tags
 from .._common.arrays import Array
 from .._common.messages import warn
 from .._common.protocols import FitParams, Learner, Seed, TableLike, VectorLike
-from .._common.rounding import complement
 from .._common.saved import Saved
 from ..data import (
     check_groups,
@@ -31,9 +30,9 @@ from ..data import (
 from ..learners import train_classifier, trained_labels
 from ..predictors import all_or_nothing
 from ..predictors.base import Examples
-from ..ranking import check_delta
 from ._base import RiskPredictor, require_rows
-from ._binomial import choose_start, positives_needed, precision_threshold, recall_threshold
+from ._binomial import choose_start, positives_needed
+from ._cut import Evidence, cut_for_precision, cut_for_recall
 from ._doubts import warn_if_backwards, warn_if_commoner
 from ._guarantee import RiskGuarantee
 from ._holding_out import one_row_a_group, with_enough_positives
@@ -45,12 +44,10 @@ from ._positive_scores import (
     real_scores,
     with_positive_label,
 )
-from ._rounding import is_single_precision, least_tied
-from ._targets import as_percent, check_target
+from ._rounding import is_single_precision
+from ._targets import Target
 
 _FOLDS_FOR_START = 3
-# With no training rows, this share of the calibration rows chooses where the walk starts.
-_SHARE_FOR_START = 0.25
 
 
 class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
@@ -114,11 +111,9 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
 
     saved = Saved(
         fitted=(
-            "threshold_",
-            "shortfall_",
-            "claim_",
+            "cut_",
+            "claim_",  # what was promised, whatever `set_params` has changed since
             "positive_",  # the position of the positive label in `classes_`
-            "least_flagged_",  # `threshold_`, less what rounding may take from a score
             "column_labels_",  # None where X is the positive label's score
             "one_column_",  # whether the model gives only the last of them
             "start_",  # where the training rows would start the walk for a precision
@@ -127,7 +122,6 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
 
     column_labels_: Array | None
     start_: float | None
-    shortfall_: str | None
 
     def __init__(
         self,
@@ -247,9 +241,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
             True where `predict` gives the positive label.
         """
         scores = self.model_scores(X)
-        if self.least_flagged_ is None:
-            return np.zeros(len(scores), dtype=bool)
-        return np.asarray(scores >= self.least_flagged_)
+        return self.cut_.flags(scores)
 
     def predict(self, X: TableLike) -> Array:
         """Give the positive label to each row that reaches the threshold.
@@ -269,6 +261,18 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         return np.asarray(self.classes_[codes])
 
     @property
+    def threshold_(self) -> float:
+        """The least score that is flagged; infinite if there is no such threshold."""
+        self._require_fitted()
+        return self.cut_.threshold
+
+    @property
+    def shortfall_(self) -> str | None:
+        """Why there is no threshold, and what it would take; None if there is one."""
+        self._require_fitted()
+        return self.cut_.shortfall
+
+    @property
     def pos_label_(self) -> Hashable:
         """The label that is flagged."""
         self._require_fitted()
@@ -279,15 +283,14 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
     def guarantee(self) -> RiskGuarantee:
         """What is promised, and what that assumes; print it to read both."""
         is_fitted = self.__sklearn_is_fitted__()
-        independence = "the calibration rows were drawn independently of each other"
         grouped = is_fitted and self.grouped_
-        if grouped:
-            independence = independence.replace("rows", "groups")
+        unit = "groups" if grouped else "rows"
+        independence = f"the calibration {unit} were drawn independently of each other"
         return RiskGuarantee(
             kind="risk",
             grouped=grouped,
             conditions=(independence, *self._conditions()),
-            claim=self.claim_ if is_fitted else self._claim("positive"),
+            claim=self.claim_ if is_fitted else self._target().claim("positive"),
         )
 
     def __sklearn_tags__(self) -> Tags:
@@ -296,26 +299,9 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         tags.classifier_tags.poor_score = True  # it gives up accuracy for its target
         return tags
 
-    def _target(self) -> float:
-        """The recall or the precision. It checks the other settings too."""
-        check_delta(self.delta)
-        if self.recall is None and self.precision is None:
-            raise ValueError("give recall= or precision=, such as recall=0.9")
-        if self.recall is None:
-            return check_target("precision", self.precision)
-        if self.precision is not None:
-            raise ValueError(
-                "give recall= or precision=, not both: a threshold keeps one of them, and makes"
-                " the other as good as it can"
-            )
-        return check_target("recall", self.recall)
-
-    def _claim(self, label: str) -> str:
-        confidence = as_percent(float(complement(self.delta)))
-        opening = f"With {confidence} confidence, at least {as_percent(self._target())} of the new"
-        if self.recall is None:
-            return f"{opening} rows that get flagged are {label}"
-        return f"{opening} rows that are {label} get flagged"
+    def _target(self) -> Target:
+        """It refuses settings that make none."""
+        return Target.of(self.recall, self.precision, self.delta)
 
     def _train_on_part(
         self,
@@ -325,14 +311,13 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         random: np.random.RandomState,
     ) -> Examples:
         """Train the model, and give back the rows that it has not seen."""
-        seen = distinct(examples.y)
-        if len(seen) == 1:
-            raise ValueError(f"y has only one class, {listed(seen)}, so there is nothing to learn")
-        self._learn_labels(seen, classes, examples.y)
+        _require_two_labels(examples.y, fit_params)
+        target = self._target()
+        self._learn_labels(distinct(examples.y), classes, examples.y)
         groups = group_codes(examples.groups, len(examples))
         fold = split_off(self.calibration_size, examples.y, groups, random)
-        if self.recall is not None and groups is None:
-            n_needed = positives_needed(self._target(), self.delta)
+        if target.name == "recall" and groups is None:
+            n_needed = positives_needed(target.level, target.delta)
             fold = with_enough_positives(fold, self._is_positive(examples.y), n_needed, random)
         training = examples.take(fold.train)
         params = take_params(fit_params, fold.train, len(examples))
@@ -340,7 +325,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         self._remember_training(examples.X, examples.y, fold.train, examples.groups)
         self._learn_columns(examples, None)
         self.start_ = None
-        if self.recall is None:
+        if target.name == "precision":
             self.start_ = self._start_out_of_fold(training, params, random)
         return examples.take(fold.held)
 
@@ -363,7 +348,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
             labels = trained_labels(model)
             table = label_table(model, take_rows(training.X, fold.held), labels)
             scores[fold.held] = column_for(self.pos_label_, table, labels)
-        return choose_start(scores, self._is_positive(training.y), self._target())
+        return choose_start(scores, self._is_positive(training.y), self._target().level)
 
     def _learn_columns(self, examples: Examples, classes: VectorLike | None) -> Array:
         """Match the model's output to the labels, and give all those that are known."""
@@ -418,72 +403,33 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
     def _set_threshold(self, examples: Examples, random: np.random.RandomState) -> None:
         groups = group_codes(examples.groups, len(examples))
         rows = one_row_a_group(groups, len(examples), random)
-        scores = self._scores(examples.X)[rows]
-        is_positive = self._is_positive(examples.y)[rows]
-        warn_if_backwards(self.pos_label_, scores, is_positive)
-        self.grouped_ = groups is not None
-        self.claim_ = self._claim(repr(self.pos_label_))
-        self.shortfall_ = None
-        if self.recall is None:
-            self._keep_precision(scores, is_positive, random)
+        scores = self._scores(examples.X)
+        evidence = Evidence(
+            scores,
+            self._is_positive(examples.y),
+            is_single=self._reads_features() and is_single_precision(scores),
+            label=self.pos_label_,
+            unit="rows" if groups is None else "groups",
+        ).take(rows)
+        warn_if_backwards(evidence.label, evidence.scores, evidence.is_positive)
+        target = self._target()
+        if target.name == "recall":
+            self.cut_ = cut_for_recall(evidence, target)
         else:
-            self._keep_recall(scores[is_positive])
-        if self.shortfall_ is not None:
-            warn(self.shortfall_)
+            self.cut_ = cut_for_precision(evidence, target, self.start_, random)
+        self.grouped_ = groups is not None
+        self.claim_ = target.claim(repr(self.pos_label_))
+        if self.cut_.shortfall is not None:
+            warn(self.cut_.shortfall)
 
-    def _least_tied(self, scores: Array) -> float:
-        is_single = self._reads_features() and is_single_precision(scores)
-        return float(least_tied(self.threshold_, is_single))
 
-    def _keep_recall(self, positive_scores: Array) -> None:
-        threshold = recall_threshold(positive_scores, self._target(), self.delta)
-        self.threshold_ = -np.inf if threshold is None else threshold
-        self.least_flagged_: float | None = self._least_tied(positive_scores)
-        if threshold is None:
-            self.shortfall_ = self._shortfall(len(positive_scores))
-
-    def _keep_precision(
-        self, scores: Array, is_positive: Array, random: np.random.RandomState
-    ) -> None:
-        start = self.start_
-        if start is None:
-            order = random.permutation(len(scores))
-            n_choosing = int(np.ceil(_SHARE_FOR_START * len(scores)))
-            choosing, testing = np.split(order, [n_choosing])
-            start = choose_start(scores[choosing], is_positive[choosing], self._target())
-            scores = scores[testing]
-            is_positive = is_positive[testing]
-        threshold = precision_threshold(scores, is_positive, start, self._target(), self.delta)
-        if threshold is None:
-            self.threshold_ = np.inf
-            self.least_flagged_ = None
-            self.shortfall_ = self._shortfall(
-                np.count_nonzero(is_positive), is_positive[scores >= start]
-            )
-            return
-        self.threshold_ = threshold
-        # Only thresholds above the next score flag the rows that were tested.
-        next_score = scores[scores < threshold].max(initial=-np.inf)
-        least_tested = min(threshold, float(np.nextafter(next_score, np.inf)))
-        self.least_flagged_ = max(self._least_tied(scores), least_tested)
-
-    def _shortfall(self, n_positives: int, at_start: Array | None = None) -> str:
-        """`at_start` says which of the rows that the walk's start flags are positive."""
-        name, effect = ("precision", "no") if self.recall is None else ("recall", "every")
-        n_needed = positives_needed(self._target(), self.delta)
-        things = "groups" if self.grouped_ else "rows"
-        opening = (
-            f"no threshold can promise a {name} of {self._target():g} at delta={self.delta:g}, so"
-            f" {effect} row is flagged: it takes at least {n_needed:,} calibration {things} that"
-            f" are {self.pos_label_!r}"
-        )
-        if at_start is None or n_positives < n_needed:
-            return f"{opening}, and {n_positives:,} could be tested"
-        return (
-            f"{opening} above every other, and the most promising threshold flags {len(at_start):,}, of"
-            f" which {np.count_nonzero(at_start):,} are. Ask for less, or give more {things} or a"
-            " better model"
-        )
+def _require_two_labels(y: Array, fit_params: FitParams) -> None:
+    """In scikit-learn, a row of weight 0 is as good as absent."""
+    weights = np.asarray(fit_params.get("sample_weight", 1.0))
+    counted = distinct(y[weights != 0] if weights.shape == y.shape else y)
+    if len(counted) < 2:
+        rows = "" if len(distinct(y)) < 2 else " where sample_weight is not zero"
+        raise ValueError(f"y has only one class{rows} ({listed(counted)}), and fit needs two")
 
 
 def _examples(X: TableLike, y: VectorLike, groups: VectorLike | None) -> Examples:
