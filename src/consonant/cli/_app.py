@@ -16,6 +16,7 @@ from ..tables import Notes
 from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
 from ._options import Event, Limits, Names, OneSide, Output, Question, Reading, Source, Training
+from ._outlier_options import Screening
 from ._warnings import noting_warnings
 
 app = App(
@@ -34,6 +35,7 @@ _TRAINING = Training()
 _LIMITS = Limits()
 _OUTPUT = Output()
 _FORECASTING = Forecasting()
+_SCREENING = Screening()
 
 
 @contextmanager
@@ -211,6 +213,36 @@ def forecast(
 
         files = Files(data, model, save, plot)
         forecast_table(files, forecasting, event, side, output, reading, notes)
+    return notes
+
+
+@app.command
+def outliers(
+    new: Source,
+    /,
+    *,
+    train: Source,
+    out: Path | None = None,
+    screening: Screening = _SCREENING,
+    reading: Reading = _READING,
+) -> Notes:
+    """Find the rows of NEW that are unlike the usual ones, and name their strange columns.
+
+    Example: `consonant outliers today.csv --train past.csv --out checked.xlsx`
+
+    Parameters
+    ----------
+    new
+        A CSV, TSV, Excel, Parquet, Orange or ARFF file, or "-" for standard input.
+    train
+        A table of usual rows. The more it has, the fewer outliers it takes to flag them.
+    out
+        Write a .csv, .tsv, .xlsx, .parquet or .jsonl file in place of standard output.
+    """
+    with _running(out) as notes:
+        from .commands._outliers import find_outliers
+
+        find_outliers(new, train, out, screening, reading, notes)
     return notes
 
 
