@@ -12,7 +12,7 @@ from .._common.arrays import Array
 from .._common.parts import parts_of
 from .._common.protocols import Learner, TableLike
 from .._common.saved import Saved
-from ..data import count_rows, is_sparse
+from ..data import count_rows
 from ..learners import call, is_booster, train
 from ._positive_scores import has_only_decision_values, real_scores
 
@@ -79,8 +79,6 @@ def label_scores(model: Learner, X: TableLike) -> Array:
             " a classifier that has one, pass that classifier itself"
         )
     output = call(model, method, X)
-    if is_sparse(output):
-        output = output.toarray()
     if is_table_a_label(output):
         output = presence_columns(output, getattr(model, "classes_", None))
     return real_scores(output).reshape(count_rows(X), -1)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .._common.arrays import Array
 from .._common.protocols import Learner, TableLike, VectorLike
-from ..data import as_labels, count_rows, distinct, listed, positions, refuse_times
+from ..data import as_labels, count_rows, distinct, is_sparse, listed, positions, refuse_times
 from ..learners import call, is_precomputed, label_columns, probabilities, trained_labels
 
 
@@ -19,6 +19,8 @@ def has_only_decision_values(model: object) -> bool:
 
 def real_scores(output: ArrayLike | TableLike) -> Array:
     """As floats, which may be infinite but not missing."""
+    if is_sparse(output):
+        output = output.toarray()
     refuse_times(output, "the model's output")
     try:
         scores = np.array(output, dtype=float, ndmin=1)
