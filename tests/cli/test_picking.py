@@ -57,16 +57,16 @@ def test_rows_are_selected_from_the_whole_folder(run, tables):
 
 @pytest.mark.parametrize(
     "source",
-    [f"old.csv --target y --event >3 {QUICK}", "labels.csv --target high --event yes"],
+    ["old.csv --target y --event >3 --score AbsError", "labels.csv --target high --event yes"],
     ids=["numbers", "labels"],
 )
 def test_flags_keep_a_recall_or_a_precision(run, tables, source):
     happened = (tables["y"] > 3).to_numpy()
-    command = f"predict new.csv --train {source} --learner linear".replace(f" {QUICK}", "")
+    command = f"predict new.csv --train {source} --learner linear"
     for_recall = run(f"{command} --recall 0.9")
     flagged = marked(for_recall, "flagged")
     assert flagged[happened].mean() >= 0.9 and flagged[~happened].mean() < 0.25
-    assert "at least 90% of rows with the event get flagged" in for_recall.err
+    assert "at least 90% of the rows with the event get flagged" in for_recall.err
     flagged = marked(run(f"{command} --precision 0.7"), "flagged")
     assert happened[flagged].mean() >= 0.7 and flagged[happened].mean() > 0.7
 
@@ -77,7 +77,7 @@ def test_no_such_threshold_is_an_answer(run, line, option, flag, event):
     Path("new.csv").write_text("x\n1\n9\n")
     result = run(f"predict new.csv --train old.csv --target y --event {event} {option} 0.99")
     assert marked(result, "flagged").tolist() == [flag, flag]
-    assert "no such threshold" in result.err and "method: inductive" in result.err
+    assert "No threshold can" in result.err and "method: inductive" in result.err
 
 
 def test_too_few_rows_to_select_are_counted(run, line):

@@ -1,3 +1,5 @@
+import zipfile
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from consonant.dated import DatedRegressor
 from consonant.selection import Evidence
 from tests.catalogue import FOR_LABELS, FOR_NUMBERS
 from tests.helpers import classification, regression
+from tests.storage.kept_predictors import ARRAY, KEPT, TRUSTED
 
 pytestmark = pytest.mark.filterwarnings("ignore:nothing")
 
@@ -220,12 +223,21 @@ def test_the_kept_rows_are_copies():
     assert model.select(NEW, cn.above(5)).p_values.tolist() == [0.1, 0.1, 0.2, 0.4]
 
 
-def test_a_model_without_kept_rows_says_what_to_do():
-    model = worked()
-    model.kept_rows_ = None  # as from a file of format 6
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("version", [3, 6])
+def test_an_old_file_selects_only_without_clipping(version, tmp_path):
+    with zipfile.ZipFile(KEPT / f"version-{version}-predictors.zip") as kept:
+        model = cn.load(kept.extract("InductiveRegressor-plain.model", tmp_path), TRUSTED)
     with pytest.raises(ValueError, match="fit it again, or pass clip=False"):
-        model.select(NEW, cn.above(5))
-    assert model.select(NEW, cn.above(5), clip=False).p_values[0] == 0.1
+        model.select(ARRAY, cn.above(0))
+    assert model.select(ARRAY, cn.above(0), 0.5, clip=False).n_selected
+
+
+def test_conditional_cutoffs_are_refused():
+    X, y = regression(60)
+    model = cn.InductiveRegressor(LinearRegression(), conditional=[1]).fit(X, y)
+    with pytest.raises(ValueError, match="conditional="):
+        model.select(X, cn.above(0))
 
 
 @pytest.mark.parametrize("option", ["weights", "groups"])

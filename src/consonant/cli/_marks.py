@@ -43,7 +43,7 @@ class Marks:
             if not are_rows_alike:
                 promise = f"These rows are unlike the old ones, so this may fail: {promise}"
             notes.add(f"{name}: {mask.sum():,} of {len(mask):,} rows. {promise}")
-            if self.is_known.any():
+            if np.any(mask & self.is_known):
                 n_right = np.sum(mask & self.happened)
                 notes.add(
                     f"observed: the event happened in {n_right:,} of the"

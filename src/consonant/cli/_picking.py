@@ -27,6 +27,9 @@ from ._options import Picking
 from ._warnings import noting_warnings
 
 _DELTA = 0.1  # the chance that the calibration rows mislead a threshold
+# A threshold's messages quote its labels.
+_HIT = "in the event"
+_MISS = "outside the event"
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Seen:
     evidence: Evidence | None
     scores: Array | None
     is_known: Array  # whether the row came with its outcome
-    happened: Array  # False where it did not
+    happened: Array  # False where that is not known
 
     def __len__(self) -> int:
         return len(self.is_known)
@@ -84,7 +87,8 @@ def marks_of(answerer: Answerer, seen: Sequence[Seen], picking: Picking) -> Mark
     if picking.select is not None:
         pieces = [piece.evidence for piece in seen if piece.evidence is not None]
         selection = Evidence.joined(pieces).select(picking.select)
-        marks.add("selected", selection.mask, selection.guarantee)
+        promise = f"On average, at most {_percent(selection.fdr)} of those do not have the event."
+        marks.add("selected", selection.mask, promise)
     if picking.is_flagging:
         scores = np.concatenate([piece.scores for piece in seen if piece.scores is not None])
         _flag(answerer, scores, picking, marks)
@@ -127,24 +131,24 @@ def _is_in(event: Event, y: Array, predictor: Predictor) -> Array:
 def _flag(answerer: Answerer, scores: Array, picking: Picking, marks: Marks) -> None:
     old_scores, happened = _inductive(answerer.predictor).calibration_event_scores(answerer.event)
     threshold = ThresholdClassifier(
-        "precomputed", picking.recall, picking.precision, _DELTA, pos_label=True, random_state=0
+        "precomputed", picking.recall, picking.precision, _DELTA, pos_label=_HIT, random_state=0
     )
-    with noting_warnings():  # a shortfall is put in the command's own words
-        threshold.calibrate(old_scores, happened, classes=[False, True])
+    with noting_warnings():  # a shortfall is told beside the count
+        threshold.calibrate(old_scores, np.where(happened, _HIT, _MISS), classes=[_HIT, _MISS])
     flags = threshold.flag(scores) if len(scores) else np.zeros(0, dtype=bool)
-    basis = f"{len(happened):,} calibration rows, of which {happened.sum():,} have the event"
     if threshold.shortfall_ is not None:
-        outcome = "no row is" if picking.recall is None else "every row is"
-        statement = f"There is no such threshold, so {outcome} flagged: {threshold.shortfall_}"
-    elif picking.recall is None:
-        statement = _confident(f"{_percent(picking.precision)} of such flagged rows have the event")
-    else:
-        statement = _confident(f"{_percent(picking.recall)} of rows with the event get flagged")
-    marks.add("flagged", flags, f"{statement.removesuffix('.')} (from {basis}).")
-
-
-def _confident(claim: str) -> str:
-    return f"With {_percent(1 - _DELTA)} confidence, in the long run at least {claim}"
+        marks.add("flagged", flags, f"{threshold.shortfall_[0].upper()}{threshold.shortfall_[1:]}")
+        return
+    claim = "of the flagged rows have the event"
+    if picking.recall is not None:
+        claim = "of the rows with the event get flagged"
+    marks.add(
+        "flagged",
+        flags,
+        f"With {_percent(1 - _DELTA)} confidence, in the long run at least"
+        f" {_percent(picking.recall or picking.precision)} {claim} (the threshold is from"
+        f" {len(happened):,} calibration rows, of which {happened.sum():,} have it).",
+    )
 
 
 def _percent(share: float | None) -> str:
