@@ -55,7 +55,7 @@ def test_each_of_the_overlapping_groups_is_covered(run, new, options):
 
 def test_a_saved_model_keeps_its_groups_and_can_flag(run, new):
     options = f"--target y --drop up {QUICK} --within REGION --within x"
-    assert "within each 'Region', and along 'x'" in run(f"fit old.csv {options} --out m").err
+    assert "--within 'x' holds numbers" in run(f"fit old.csv {options} --out m").err
     assert cn.load("m").conditional == ["Region", "x"]
     new[:20].to_csv("new.csv", index=False)
     saved = run("predict new.csv --model m --event >0 --recall 0.8")

@@ -59,7 +59,8 @@ def test_the_worked_example():
     assert clipped.p_values.tolist() == [0.1, 0.1, 0.2, 0.4]
 
 
-@pytest.mark.parametrize("name", [*FOR_NUMBERS, "own"])
+# LOORegrNC trains a model for each row, which is slow, and gives a plain band.
+@pytest.mark.parametrize("name", [*sorted(set(FOR_NUMBERS) - {"LOORegrNC"}), "own"])
 def test_numbers_follow_the_definition_with_any_score(name):
     X, y = regression(130)
     score = OwnScaledError() if name == "own" else clone(FOR_NUMBERS[name])

@@ -45,7 +45,7 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
     predictor = recipe.build(rule, training.seed, bounds=limits.bounds, integer=limits.integer)
     if data.within:
         predictor.set_params(conditional=list(data.within))
-        notes.add(_within_note(data))
+        _note_numbers_within(data, notes)
     if data.schema.estimates is not None:
         warn_if_in_other_units(data, notes)
         return around_estimates(predictor, recipe, data.schema.estimates, training, notes)
@@ -61,16 +61,14 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
     return predictor
 
 
-def _within_note(data: Dataset) -> str:
-    kinds = {column.name: column.kind for column in data.schema.features}
-    scopes = [
-        f"within each {name!r}" if kinds[name] == "text" else f"along {name!r}"
-        for name in data.within
-    ]
-    note = f"the promise holds {', and '.join(scopes)}"
-    if any(kinds[name] == "number" for name in data.within):
-        note += " (along a number, for rows weighted in proportion to it; --text makes categories)"
-    return note
+def _note_numbers_within(data: Dataset, notes: Notes) -> None:
+    """They may be codes, whose groups the user expects to be covered."""
+    for column in data.schema.features:
+        if column.name in data.within and column.kind == "number":
+            notes.add(
+                f"--within {column.name!r} holds numbers, so the promise is along it, and not for"
+                f" each value (--text {column.name!r} makes each a group)"
+            )
 
 
 def _joint_predictor(data: Dataset, training: Training, notes: Notes) -> Predictor:
