@@ -7,7 +7,10 @@ from ._next_value import transduce
 from ._shift import DensityRatio
 from .base import (
     FINE_STEP,
+    UNSEEN_BY_MODEL,
     Classifier,
+    ColumnsMixin,
+    Examples,
     Guarantee,
     LabelPlan,
     LabelTallies,
@@ -18,6 +21,7 @@ from .base import (
     all_or_nothing,
     as_score,
     count_labels,
+    is_dask,
     rank_strays,
 )
 from .cross import CrossClassifier, CrossRegressor
@@ -36,11 +40,14 @@ STORED_PARTS: dict[str, type] = {
 __all__ = [
     "FINE_STEP",
     "STORED_PARTS",
+    "UNSEEN_BY_MODEL",
     "Best",
     "Classifier",
+    "ColumnsMixin",
     "CrossClassifier",
     "CrossRegressor",
     "DensityRatio",
+    "Examples",
     "Guarantee",
     "InductiveClassifier",
     "InductiveRegressor",
@@ -57,6 +64,7 @@ __all__ = [
     "all_or_nothing",
     "as_score",
     "count_labels",
+    "is_dask",
     "rank_strays",
     "seeded",
     "transduce",

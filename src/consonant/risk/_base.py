@@ -31,8 +31,7 @@ from ..learners import (
     is_trained_for_good,
     router_to,
 )
-from ..predictors.base import UNSEEN_BY_MODEL, is_dask
-from ..predictors.base._columns import ColumnsMixin
+from ..predictors import UNSEEN_BY_MODEL, ColumnsMixin, is_dask
 
 
 class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]

@@ -28,8 +28,7 @@ from ..data import (
     take_rows,
 )
 from ..learners import train_classifier, trained_labels
-from ..predictors import all_or_nothing
-from ..predictors.base import Examples
+from ..predictors import Examples, all_or_nothing
 from ._base import RiskPredictor, require_rows
 from ._binomial import choose_start, positives_needed
 from ._cut import Evidence, cut_for_precision, cut_for_recall

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from ..calibration import VennAbersClassifier
 from ..forecasting import Forecaster, ForecastTracker
 from ..predictors import Predictor, Transductive
+from ..risk import MultiLabelClassifier, RiskPredictor, ThresholdClassifier
 from ._libraries import Origin, versions_for
 from ._types import FORMAT_VERSION, OURS, ModelFileError
 from .checks import SelfCheck, record_check, run_check, without_unused_values
@@ -23,8 +24,22 @@ _MANIFEST_LIMIT = 500 * 10**6
 
 # Which contours and regions a predictor gives is known only at run time. With `Any` for them, a
 # type checker lets the caller read `low` or `sets` without a cast.
-Model: TypeAlias = Predictor[Any, Any] | VennAbersClassifier | Forecaster | ForecastTracker
-MODEL_CLASSES = (Predictor, VennAbersClassifier, Forecaster, ForecastTracker)
+Model: TypeAlias = (
+    Predictor[Any, Any]
+    | VennAbersClassifier
+    | ThresholdClassifier
+    | MultiLabelClassifier
+    | Forecaster
+    | ForecastTracker
+)
+MODEL_CLASSES = (
+    Predictor,
+    VennAbersClassifier,
+    ThresholdClassifier,
+    MultiLabelClassifier,
+    Forecaster,
+    ForecastTracker,
+)
 # The command line's account of the training table. It is JSON, whose shape is that package's.
 Schema: TypeAlias = dict[str, Any]
 
@@ -33,7 +48,7 @@ def to_members(model: Model, schema: Mapping[str, object] | None) -> dict[str, b
     """The members of a fitted model's file, with the manifest first."""
     # A forecaster holds its answers and no learner, so it has nothing to hide or to check.
     self_check = None
-    if isinstance(model, Predictor):
+    if isinstance(model, Predictor | RiskPredictor):
         model = without_unused_values(model)
         self_check = record_check(model)
     elif isinstance(model, VennAbersClassifier):
@@ -75,7 +90,7 @@ def from_members(
     # The command line's transductive models hold rows alone: whatever trains on them is valid.
     holds_rows_alone = schema is not None and isinstance(model, Transductive)
     checked = model.conformal_ if isinstance(model, VennAbersClassifier) else model
-    if check and isinstance(checked, Predictor) and not holds_rows_alone:
+    if check and isinstance(checked, Predictor | RiskPredictor) and not holds_rows_alone:
         recorded = decode(manifest.get("check"))  # version 1 has no such key
         self_check = None if recorded is None else SelfCheck.from_data(recorded)
         run_check(checked, self_check, origin)

@@ -8,7 +8,9 @@ from typing import Literal, TypeAlias
 from ...imprecise import percent
 from ...ranking import check_alpha
 
-Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time", "backtest", "calibrated"]
+Kind: TypeAlias = Literal[
+    "marginal", "weighted", "cross", "over_time", "backtest", "calibrated", "risk"
+]
 
 
 @dataclass(frozen=True)

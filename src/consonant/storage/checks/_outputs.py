@@ -8,6 +8,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,10 @@ from ...data import positions, take_rows
 from ...imprecise import LabelSpace
 from ...nonconformity import AdaptedLabelScore, Score, Summary, adapt
 from ...predictors import Predictor
+from ...risk import RiskPredictor
+
+# The models whose files check themselves.
+Checkable: TypeAlias = Predictor | RiskPredictor
 
 _MOST_FOLDS = 5  # all have the same learner, so a change in a library shows in the first few
 # How far rounding may move a centre, as a share of its size. A single-precision model gets a few
@@ -39,20 +44,22 @@ class Outputs:
         return centres_agree and _all_close(self.scores, found.scores, _are_close_scores, tolerance)
 
 
-def outputs_on(predictor: Predictor, rows: Array) -> Outputs:
+def outputs_on(predictor: Checkable, rows: Array) -> Outputs:
     """The outputs on these of the predictor's mock rows."""
     if predictor.mock_rows_ is None:
         raise ValueError("the predictor has no mock rows")
     X = take_rows(predictor.mock_rows_, rows)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # they would be about rows that the user never gave
+        if isinstance(predictor, RiskPredictor):
+            return Outputs(centres=[], scores=[predictor.model_scores(X)])
         scores = predictor.trained_scores_[:_MOST_FOLDS]
         if not scores:  # an exact engine takes their place
             return Outputs(centres=[_predictions_as_numbers(predictor, X)], scores=[])
         return _outputs_of(scores, predictor, predictor.score_input(X))
 
 
-def outputs_or_none(predictor: Predictor, rows: Array) -> Outputs | None:
+def outputs_or_none(predictor: Checkable, rows: Array) -> Outputs | None:
     try:
         return outputs_on(predictor, rows)
     except Exception:  # a made-up row may be one that the user's learner refuses

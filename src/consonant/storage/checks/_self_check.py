@@ -15,13 +15,13 @@ import numpy as np
 from ..._common.arrays import Array
 from ..._common.parts import library_of
 from ...data import count_rows
-from ...predictors import Predictor, Transductive
+from ...predictors import Transductive
 from .._json import expect
 from .._libraries import Origin, learner_libraries
 from .._state import stored_parts
 from .._types import ModelFileError
 from ._known_changes import has_changed_logistic_regression
-from ._outputs import Outputs, outputs_on, outputs_or_none
+from ._outputs import Checkable, Outputs, outputs_on, outputs_or_none
 
 # About 100 steps of single precision, so that such a model passes on another processor.
 _TOLERANCE = 1e-5
@@ -49,7 +49,7 @@ class SelfCheck:
         return cls(fields["rows"], Outputs(outputs["centres"], outputs["scores"]))
 
 
-def record_check(predictor: Predictor) -> SelfCheck | None:
+def record_check(predictor: Checkable) -> SelfCheck | None:
     """None if the predictor cannot be run on mock rows, or answers differently each time."""
     if predictor.mock_rows_ is None or _may_touch_files(predictor):
         return None
@@ -66,7 +66,7 @@ def record_check(predictor: Predictor) -> SelfCheck | None:
     return SelfCheck(rows, outputs)
 
 
-def run_check(predictor: Predictor, check: SelfCheck | None, origin: Origin) -> None:
+def run_check(predictor: Checkable, check: SelfCheck | None, origin: Origin) -> None:
     """Raise ModelFileError unless the loaded predictor can be trusted to answer as it did."""
     if check is not None and predictor.mock_rows_ is not None and not _may_touch_files(predictor):
         _require_same_outputs(predictor, check, origin)
@@ -78,7 +78,7 @@ def run_check(predictor: Predictor, check: SelfCheck | None, origin: Origin) -> 
         raise _refusal("it cannot check that its answers are unchanged", origin)
 
 
-def _require_same_outputs(predictor: Predictor, check: SelfCheck, origin: Origin) -> None:
+def _require_same_outputs(predictor: Checkable, check: SelfCheck, origin: Origin) -> None:
     try:
         outputs = outputs_on(predictor, check.rows)
     except Exception as error:
@@ -93,15 +93,15 @@ def _refusal(reason: str, origin: Origin) -> ModelFileError:
     )
 
 
-def _takes_row(predictor: Predictor, row: int) -> bool:
+def _takes_row(predictor: Checkable, row: int) -> bool:
     return outputs_or_none(predictor, np.array([row])) is not None
 
 
-def _tolerance(predictor: Predictor) -> float:
+def _tolerance(predictor: Checkable) -> float:
     return _TOLERANCE_WHEN_REFITTED if isinstance(predictor, Transductive) else _TOLERANCE
 
 
-def _may_touch_files(predictor: Predictor) -> bool:
+def _may_touch_files(predictor: Checkable) -> bool:
     """Loading must open no file that the model names.
 
     A text vectoriser may take each row as a file's name. A transductive predictor would have to

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import datetime
 from collections.abc import Hashable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import narwhals as nw
 import numpy as np
@@ -17,9 +17,10 @@ from ..._common.protocols import TableLike
 from ...data import as_frame, categories_of, count_rows, positions
 from ...dated import DatedPredictor
 from ...predictors import Predictor, Transductive
-from ._outputs import outputs_or_none
+from ._outputs import Checkable, outputs_or_none
 from ._self_check import record_check
 
+CheckableT = TypeVar("CheckableT", bound=Checkable)
 Placeholder: TypeAlias = str | int | datetime.date
 # By the name of the column.
 Placeholders: TypeAlias = dict[str, Placeholder]
@@ -35,7 +36,7 @@ _PLACEHOLDER_OF: dict[type, Placeholder] = {
 _MOST_TRIED_SINGLY = 200  # each try runs the model, and a wide table must not make saving slow
 
 
-def without_unused_values(predictor: Predictor) -> Predictor:
+def without_unused_values(predictor: CheckableT) -> CheckableT:
     """A copy whose mock rows hold a placeholder in each column that makes no difference."""
     if isinstance(predictor, Transductive):  # whose file holds the rows anyway
         return predictor
@@ -82,8 +83,8 @@ def _candidates(frame: nw.DataFrame[Any], learnt_categories: set[Hashable]) -> P
 
 
 def _with_placeholders(
-    predictor: Predictor, frame: nw.DataFrame[Any], placeholders: Placeholders
-) -> Predictor:
+    predictor: CheckableT, frame: nw.DataFrame[Any], placeholders: Placeholders
+) -> CheckableT:
     """A shallow copy, with its mock rows, `frame`, changed."""
     mock_rows: TableLike
     if frame.implementation.is_pandas_like():  # whose columns' names need not be text
@@ -99,13 +100,15 @@ def _with_placeholders(
     return changed
 
 
-def _behaviour(predictor: Predictor, rows: Array) -> Array | None:
+def _behaviour(predictor: Checkable, rows: Array) -> Array | None:
     """All that the predictor makes of these mock rows, or None if it fails on them."""
     outputs = outputs_or_none(predictor, rows)
     X = predictor.mock_rows_
     if outputs is None or X is None:
         return None
     found = [part.ravel() for part in outputs.centres + outputs.scores]
+    if not isinstance(predictor, Predictor):  # it has no Mondrian categories
+        return np.concatenate(found)
     try:
         categories = categories_of(predictor.mondrian, X, None, count_rows(X))
     except Exception:  # the user's function reads the column
