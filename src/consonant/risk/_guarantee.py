@@ -23,6 +23,8 @@ class RiskGuarantee(Guarantee):
         What is assumed besides the likeness of old and new rows.
     pools_rare_labels : bool, default=False
         Always False.
+    conditional : tuple, default=()
+        Always empty.
     claim : str
         The promise, with no full stop.
 

@@ -300,7 +300,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         return tags
 
     def _target(self) -> Target:
-        """It refuses settings that make none."""
+        """What the settings ask for. Bad ones are refused."""
         return Target.of(self.recall, self.precision, self.delta)
 
     def _train_on_part(
