@@ -30,6 +30,18 @@ _SAMPLE_ROWS = 1000
 
 
 def is_dask(X: object) -> bool:
+    """Tell a Dask frame without importing Dask.
+
+    Parameters
+    ----------
+    X : object
+        Rows, in any form.
+
+    Returns
+    -------
+    bool
+        Whether they come in partitions.
+    """
     return hasattr(X, "map_partitions")
 
 

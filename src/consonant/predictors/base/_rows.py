@@ -16,7 +16,19 @@ from ...ranking import Strata
 
 @dataclass(frozen=True)
 class Examples:
-    """Rows with their outcomes. X is as the score takes it, and the rest have one value a row."""
+    """Rows with their outcomes.
+
+    Parameters
+    ----------
+    X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+        As the score takes them.
+    y : array of shape (n_samples,)
+        Their outcomes.
+    categories, groups, weights : array of shape (n_samples,), optional
+        Each row's Mondrian category, subject and weight.
+    covariates : Covariates, optional
+        What ``conditional=`` reads of each row.
+    """
 
     X: TableLike
     y: Array
@@ -29,6 +41,18 @@ class Examples:
         return len(self.y)
 
     def take(self, rows: Array) -> Self:
+        """Select some of the rows.
+
+        Parameters
+        ----------
+        rows : array of int
+            Their positions.
+
+        Returns
+        -------
+        Examples
+            Those rows, in that order.
+        """
         return type(self)(
             take_rows(self.X, rows),
             self.y[rows],
@@ -40,7 +64,18 @@ class Examples:
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        """For parts that have no groups, weights or covariates."""
+        """Put rows one after another.
+
+        Parameters
+        ----------
+        parts : list of Examples
+            With no groups, weights or covariates.
+
+        Returns
+        -------
+        Examples
+            All their rows.
+        """
         if len(parts) == 1:
             return parts[0]
         categories = [part.categories for part in parts if part.categories is not None]
