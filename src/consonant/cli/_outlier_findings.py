@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..selection import Selection
 
 _LISTED_ROWS = 5
+_LARGEST_LISTED_P_VALUE = 0.05  # a row that is less strange is not worth a look
 # If one column makes most of at least so many rows strange, it is the column that has changed.
 _FEWEST_ROWS_OF_A_DRIFT = 10
 _MOST_TRAINING_ROWS = 10_000  # more would teach the detector little, so the rest all calibrate
@@ -55,7 +56,13 @@ class Findings:
 
     @cached_property
     def is_named(self) -> Array:
-        return np.asarray(self.selection.mask | self.is_beyond_all)
+        """The rows whose columns are named: the flagged ones or, failing those, the strangest."""
+        if self.selection.n_selected:
+            return self.selection.mask
+        p_values = self.selection.p_values
+        last_listed = np.sort(p_values)[:_LISTED_ROWS].max(initial=0)
+        is_listed = p_values <= min(last_listed, _LARGEST_LISTED_P_VALUE)
+        return np.asarray(is_listed | self.is_beyond_all)
 
     def observe(self, rows: list[StrangeRow]) -> None:
         by_score = sorted([*self.strangest, *rows], key=lambda row: -row.score)
@@ -76,7 +83,8 @@ class Findings:
             self._note_too_few(notes)
         if self.strangest:
             rows = [f"row {row.number:,} ({', '.join(row.columns)})" for row in self.strangest]
-            notes.add(f"strangest: {', '.join(rows)}")
+            caution = "" if self.selection.n_selected else ", which may yet be usual"
+            notes.add(f"the strangest{caution}: {', '.join(rows)}")
         for name, count in self.n_rows_by_column.most_common(1):
             if count > n_rows / 2 and count >= _FEWEST_ROWS_OF_A_DRIFT:
                 notes.add(

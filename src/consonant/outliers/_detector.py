@@ -30,10 +30,10 @@ from ..predictors import ColumnsMixin, all_or_nothing
 from ..ranking import Ranking, Ranks
 from ..selection import Selection, benjamini_hochberg
 from ._guarantee import OutlierGuarantee
-from ._scores import calibration_scores, copy_of_trained, copy_to_train, strangeness
+from ._scores import calibration_scores, copy_of_trained, strangeness, train_copy
 from .table._detector import TableDetector
 
-_N_SEEDS = 2**31  # all that any library takes
+_N_SEEDS = 2**31 - 1  # all that any library takes
 _UNSEEN_BY_DETECTOR = "the detector was not trained on the calibration rows"
 
 
@@ -121,7 +121,9 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         detector = self._given_detector
         if is_precomputed(detector) or is_trained_for_good(detector):
             if fit_params:
-                raise TypeError(f"there is no detector to train, so none takes {listed(fit_params)}")
+                raise TypeError(
+                    f"there is no detector to train, so none takes {listed(fit_params)}"
+                )
             return self._calibrate_as_given(X)
         with all_or_nothing(self):
             X = _with_rows(X)
@@ -129,14 +131,9 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
             n_samples = count_rows(X)
             random = random_source(self.random_state)
             fold = split_off(self.calibration_size, np.zeros(n_samples), None, random)
-            self.detector_ = copy_to_train(detector, seed=random.randint(_N_SEEDS))
-            if not hasattr(self.detector_, "fit"):
-                raise TypeError(
-                    f"{type(detector).__name__} has no fit method; for a detector that is trained"
-                    " already, call calibrate(X) in place of fit"
-                )
             params = take_params(fit_params, fold.train, n_samples)
-            self.detector_.fit(take_rows(X, fold.train), **params)
+            seed = random.randint(_N_SEEDS)
+            self.detector_ = train_copy(detector, take_rows(X, fold.train), seed, params)
             hashes = _hashes(X)
             self.trained_ = True
             self._trained_on = TrainedOn.of(hashes, fold.train, None)

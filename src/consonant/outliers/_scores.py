@@ -8,22 +8,28 @@ from sklearn.neighbors import LocalOutlierFactor
 
 from .._common.arrays import Array
 from .._common.parts import detached, parts_of
-from .._common.protocols import Learner, TableLike
+from .._common.protocols import FitParams, Learner, TableLike
 from ..data import count_rows, is_sparse, take_rows
-from ..learners import already_trained, is_precomputed
+from ..learners import already_trained, call, is_precomputed
 from ..ranking import calibration_keys, raised
 
 _ROWS_SCORED_ALONE = 4  # to measure how far a score depends on its batch
 
 
-def copy_to_train(detector: Learner, seed: int) -> Learner:
-    """An untrained copy that can score new rows. Any part that has no seed gets this one."""
-    untrained = _for_new_rows(clone(detector, safe=False))
-    if hasattr(untrained, "get_params") and hasattr(untrained, "set_params"):
-        params = untrained.get_params()
+def train_copy(detector: Learner, X: TableLike, seed: int, fit_params: FitParams) -> Learner:
+    """A trained copy that can score new rows. Any part that has no seed gets this one."""
+    own_copy = _for_new_rows(clone(detector, safe=False))
+    if hasattr(own_copy, "get_params") and hasattr(own_copy, "set_params"):
+        params = own_copy.get_params()
         unset = [name for name in params if name.endswith("random_state") and params[name] is None]
-        untrained.set_params(**dict.fromkeys(unset, seed))
-    return untrained
+        own_copy.set_params(**dict.fromkeys(unset, seed))
+    if not hasattr(own_copy, "fit"):
+        raise TypeError(
+            f"{type(detector).__name__} has no fit method; for a detector that is trained already,"
+            " call calibrate(X) in place of fit"
+        )
+    own_copy.fit(X, **fit_params)
+    return own_copy
 
 
 def copy_of_trained(detector: Learner) -> Learner:
@@ -63,20 +69,20 @@ def _as_scores(X: TableLike) -> Array:
 
 def _output(detector: Learner, X: TableLike) -> Array:
     if hasattr(detector, "score_samples"):
-        return -np.asarray(detector.score_samples(X), dtype=float)
+        return -call(detector, "score_samples", X)
     if not hasattr(detector, "decision_function"):
         raise TypeError(
             f"{type(detector).__name__} has neither score_samples nor decision_function, so it is"
             ' no outlier detector; for scores of your own, use "precomputed"'
         )
-    values = np.asarray(detector.decision_function(X), dtype=float)
+    values = call(detector, "decision_function", X)
     # PyOD's detectors, known by this attribute, give outliers the higher values.
     is_rising = any("decision_scores_" in vars(part) for part in parts_of(detector))
     return values if is_rising else -values
 
 
 def calibration_scores(detector: Learner, X: TableLike) -> Array:
-    """The scores, each raised by as much as rounding could have lowered it, as the tie rule asks."""
+    """The scores, each raised by as much as rounding could have lowered it, by the tie rule."""
     scores = strangeness(detector, X)
     if is_precomputed(detector):
         return calibration_keys(scores, np.abs(scores), noise=np.zeros(0), y=scores)

@@ -42,9 +42,9 @@ def find_outliers(
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
     if is_same_file(new, train):
-        raise ValueError(
-            "NEW is the training table, whose rows would be compared with themselves: give --train"
-            " other rows that are mostly usual, such as earlier ones"
+        notes.add(
+            "warning: NEW is the training table, so its outliers count as usual and may be missed;"
+            " give --train other rows, such as earlier ones"
         )
     tables = read_tables(new, train, screening, reading, notes)
     model = _fitted(tables, screening.seed, notes)

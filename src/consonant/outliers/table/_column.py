@@ -10,13 +10,11 @@ import numpy as np
 from ..._common.arrays import Array
 from ...data import as_floats, kind_of, label_codes, missing, tidy
 from ._frequencies import NEVER_SEEN
-from ._values import Related, Usual, UsualCategories
-
-_LARGEST = 1e300  # stands for infinity, so that differences stay finite
+from ._values import LARGEST, Related, Usual, UsualCategories
 
 
 def as_numbers_or_gaps(cells: Array) -> Array:
-    return np.asarray(np.clip(as_floats(cells), -_LARGEST, _LARGEST))
+    return np.asarray(np.clip(as_floats(cells), -LARGEST, LARGEST))
 
 
 def as_text_or_gaps(cells: Array) -> Array:

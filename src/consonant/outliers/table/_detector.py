@@ -35,8 +35,6 @@ _MOST_RELATED_FEATURES = 2000
 _MOST_RELATED_ROWS = 10_000
 _FEWEST_RELATED_ROWS = 10
 _ROWS_A_COLUMN_TO_BEND = 30  # a shorter table can show only straight relations
-# Misfits are in standard deviations or in chances. Less than this is noise, however rare.
-_LEAST_MISFIT_SCALE = 0.03
 # A misfit is seen from each column that has a part in it. Those near the worst are named with it.
 _SHARE_OF_WORST = 0.75
 _MOST_NAMED = 3
@@ -202,7 +200,7 @@ class TableDetector(BaseEstimator):  # type: ignore[misc]
         for k, residuals in zip(self.related_, left_out, strict=True):
             misfits = self.judged_[k].misfit(table[k][rows], residuals)
             # A cell that cannot be judged counts as one that fits.
-            self.misfits_.append(Tail.of(np.nan_to_num(misfits), _LEAST_MISFIT_SCALE))
+            self.misfits_.append(Tail.of_misfits(np.nan_to_num(misfits)))
 
     def _features(self, table: list[Array], rows: Array | slice) -> list[Array]:
         return [self.judged_[k].features(table[k][rows]) for k in self.related_]

@@ -13,6 +13,7 @@ from ...data import positions
 # What never came in training counts as this part of a row. It is far below 1, so that a first gap
 # or a new category outranks the most extreme of the usual numbers, even in a wide table.
 NEVER_SEEN = 1e-3
+_WEIGHT_PER_REPEAT = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,9 +33,9 @@ class Frequencies:
     def chance_of_new(self) -> float:
         """Good and Turing's estimate: the share of rows whose value came only once.
 
-        Values that came twice count a little, since by chance none may have come once.
+        Other rare values count a little, since by chance none may have come just once.
         """
-        n_expected = np.sum(self.counts == 1) + np.sum(self.counts == 2) / 2 + NEVER_SEEN
+        n_expected = np.sum(_WEIGHT_PER_REPEAT ** (self.counts - 1)) + NEVER_SEEN
         return float(n_expected / self.counts.sum())
 
     def codes(self, cells: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,6 +20,8 @@ _MEDIAN_IN_SCALES = (2**_SHAPE - 1) / _SHAPE
 # Where the whole tail is one value, as at the top of a rating, that is a limit. The scale is then
 # this share of the range, so that a step over it is a great surprise, and a rounding error none.
 _SCALE_AT_A_LIMIT = 1e-3
+# Misfits are in standard deviations or in chances. Less than this is noise, however rare.
+_LEAST_MISFIT_SCALE = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,14 @@ class Tail:
     scale: float
 
     @classmethod
-    def of(cls, values: Array, least_scale: float = 0.0) -> Self:
+    def of_misfits(cls, misfits: Array) -> Self:
+        """A column's rare values make a few large misfits, which a median would overlook."""
+        tail = cls.of(misfits)
+        mean_excess = np.mean(misfits[misfits >= tail.knots[-1]] - tail.knots[-1])
+        return replace(tail, scale=float(max(tail.scale, mean_excess, _LEAST_MISFIT_SCALE)))
+
+    @classmethod
+    def of(cls, values: Array) -> Self:
         """The scale comes from a median, so a few wild training values hide no new one."""
         rising = np.sort(values)
         n_samples = len(rising)
@@ -45,7 +54,7 @@ class Tail:
         from_the_top = np.geomspace(max(len(tail), 1), n_samples, _MOST_KNOTS).round().astype(int)
         knots = np.unique(rising[-from_the_top])
         n_at_least = n_samples - np.searchsorted(rising, knots)
-        return cls(knots, np.log(n_samples / n_at_least), float(max(scale, least_scale)))
+        return cls(knots, np.log(n_samples / n_at_least), float(scale))
 
     def surprise(self, values: Array) -> Array:
         excess = np.maximum(values - self.knots[-1], 0)

@@ -16,9 +16,11 @@ from ..._common.arrays import Array
 from ._frequencies import Frequencies
 from ._tail import Tail
 
+LARGEST = 1e150  # stands for infinity, so that differences and ratios stay finite
+_SHARE_NEAR_ZERO = 0.1  # of the least usual amount; under that, ratios cease to count
 _MOST_QUANTILES = 200
 _MOST_LEVELS = 10  # with so few values, as in a rating, one between them is new too
-_BENDS = (-1.5, -0.5, 0.5, 1.5)  # the normal scores at which a relation may change its slope
+_BENDS = (-1.5, -0.75, 0.0, 0.75, 1.5)  # the normal scores at which a relation may bend
 # Rarer categories have too few rows to show what goes with them.
 _MOST_RELATED_CATEGORIES = 60
 _FEWEST_ROWS_OF_RELATED_CATEGORY = 5
@@ -35,6 +37,7 @@ class UsualNumbers:
 
     upper: Tail
     lower: Tail
+    least: float
     levels: Frequencies | None
     quantiles: Array
     normal_scores: Array
@@ -52,7 +55,8 @@ class UsualNumbers:
         bends = [at for at in _BENDS if may_bend and normal_scores[0] < at < normal_scores[-1]]
         return cls(
             upper=Tail.of(rising),
-            lower=Tail.of(-rising),
+            lower=Tail.of(_smallness(rising, rising[0])),
+            least=float(rising[0]),
             levels=Frequencies.of(rising) if has_levels else None,
             quantiles=quantiles,
             normal_scores=normal_scores,
@@ -64,7 +68,8 @@ class UsualNumbers:
         return 1 + len(self.bends)
 
     def surprise(self, cells: Array) -> Array:
-        surprise = np.maximum(self.upper.surprise(cells), self.lower.surprise(-cells))
+        too_small = self.lower.surprise(_smallness(cells, self.least))
+        surprise = np.maximum(self.upper.surprise(cells), too_small)
         if self.levels is not None:
             surprise = np.logaddexp(surprise, self.levels.surprise(cells))
         return np.asarray(surprise)
@@ -72,10 +77,21 @@ class UsualNumbers:
     def features(self, cells: Array) -> Array:
         """The normal score, and how far it lies outside each bend."""
         scores = np.interp(cells, self.quantiles, self.normal_scores)[:, None]
-        return np.hstack([scores, np.maximum(np.sign(self.bends) * (scores - self.bends), 0)])
+        outwards = np.where(self.bends < 0, -1, 1)
+        return np.hstack([scores, np.maximum(outwards * (scores - self.bends), 0)])
 
     def misfit(self, cells: Array, residuals: Array) -> Array:
         return np.asarray(np.abs(residuals[:, 0]))
+
+
+def _smallness(values: Array, least: float) -> Array:
+    """Positive amounts are too small by a ratio: a price of 1 is far from one of 100.
+
+    The inverse sinh is a logarithm that goes on through zero.
+    """
+    if least <= 0:
+        return -values
+    return np.asarray(-np.arcsinh(values / max(_SHARE_NEAR_ZERO * least, 1 / LARGEST)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +103,7 @@ class UsualCategories:
     @property
     def n_features(self) -> int:
         n_common = np.sum(self.frequencies.counts >= _FEWEST_ROWS_OF_RELATED_CATEGORY)
-        return int(min(n_common, _MOST_RELATED_CATEGORIES))
+        return min(int(n_common), _MOST_RELATED_CATEGORIES)
 
     def surprise(self, cells: Array) -> Array:
         return self.frequencies.surprise(cells)
