@@ -69,13 +69,13 @@ def _as_scores(X: TableLike) -> Array:
 
 def _output(detector: Learner, X: TableLike) -> Array:
     if hasattr(detector, "score_samples"):
-        return -call(detector, "score_samples", X)
+        return -np.asarray(call(detector, "score_samples", X), dtype=np.float64)
     if not hasattr(detector, "decision_function"):
         raise TypeError(
             f"{type(detector).__name__} has neither score_samples nor decision_function, so it is"
             ' no outlier detector; for scores of your own, use "precomputed"'
         )
-    values = call(detector, "decision_function", X)
+    values = np.asarray(call(detector, "decision_function", X), dtype=np.float64)
     # PyOD's detectors, known by this attribute, give outliers the higher values.
     is_rising = any("decision_scores_" in vars(part) for part in parts_of(detector))
     return values if is_rising else -values
