@@ -26,6 +26,8 @@ class OutlierGuarantee(Guarantee):
         What is assumed besides the likeness of old and new usual rows.
     pools_rare_labels : bool, default=False
         Always False.
+    conditional : tuple of str, default=()
+        Always empty.
 
     Examples
     --------
