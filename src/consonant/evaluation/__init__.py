@@ -9,6 +9,7 @@ from ._results import Comparison, Evaluation
 from ._row_measures import has_too_few_rows
 from ._scorer import scorer
 from ._time_order import TooFewTimes, evaluate_in_time_order
+from .slices._slice import Slice
 
 __all__ = [
     "ALARM",
@@ -16,6 +17,7 @@ __all__ = [
     "Evaluation",
     "Martingale",
     "Reliability",
+    "Slice",
     "TooFewTimes",
     "compare",
     "coverage",

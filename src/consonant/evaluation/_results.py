@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from .._common.arrays import Array
 from .._common.plottable import draw
-from .._common.protocols import VectorLike
-from ..data import frame, label_codes, one_per_row, stacked
+from .._common.protocols import Seed, TableLike, VectorLike
+from ..data import count_rows, frame, indexable, label_codes, listed, one_per_row, stacked
 from ..imprecise import LabelSpace, OutcomeSpace
-from ..ranking import Levels
+from ..ranking import Levels, check_alpha
 from ._martingale import Martingale, martingale
 from ._reliability import Reliability
+from ._size_bands import size_bands
 from ._summary import coverage_columns, summary_columns
+from .slices._slice import Slice
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -158,6 +161,95 @@ class Evaluation:
         table["category"] = [category for _, category in lines]
         return table.set_index(["alpha", "category"])
 
+    def coverage_by_size(self, n_bands: int = 5) -> pd.DataFrame:
+        """Give coverage from the smallest regions to the largest.
+
+        Small regions are the ones that get acted on, and the promise leaves them free to miss more
+        than their share.
+
+        Parameters
+        ----------
+        n_bands : int, default=5
+            The most bands of sizes, with about as many rows each. Equal sizes share a band, and
+            with so few different sizes each has its own. Unbounded regions make one more.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One line for each alpha and band, from its ``min_size`` to its ``max_size``, with the
+            first five columns of `to_frame`.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> contour = cn.LabelContour([[1.0, 0.3], [1.0, 0.05], [0.02, 1.0]], ["cat", "dog"])
+        >>> result = cn.evaluation.measure(contour, ["cat", "dog", "dog"])
+        >>> result.coverage_by_size()["coverage"].to_dict()
+        {(0.1, 1, 1): 0.5, (0.1, 2, 2): 1.0}
+        """
+        if not isinstance(n_bands, Integral) or n_bands < 1:
+            raise ValueError(f"n_bands must be a whole number of at least 1, not {n_bands!r}")
+        lines = [
+            {"alpha": alpha, "min_size": band["size"].min(), "max_size": band["size"].max()}
+            | coverage_columns(band)
+            for alpha, rows in self.rows.groupby("alpha")
+            for _, band in rows.groupby(size_bands(rows, n_bands))
+        ]
+        return frame(lines).set_index(["alpha", "min_size", "max_size"])
+
+    def worst_slice(
+        self,
+        X: TableLike,
+        alpha: float | None = None,
+        *,
+        min_share: float = 0.02,
+        random_state: Seed = 0,
+    ) -> Slice | None:
+        """Find the part of the table that is covered worst, and judge it on other rows.
+
+        Half of the rows, or about 20,000 at most, choose up to three conditions under which misses
+        gather most clearly. The other rows measure the coverage there, so the luck of the search
+        does not colour it. No group is split between the two.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            A row for each row of the data, with any numbers, text, dates and gaps. It may have
+            columns that the predictor never saw. Leave out the outcome: extreme ones are always
+            missed most. Of a sparse matrix, the 500 fullest columns are searched.
+        alpha : float, optional
+            One of the levels that were measured. It is needed if there are several.
+        min_share : float, default=0.02
+            The least share of the choosing rows that a slice must hold. It also needs ten of them.
+        random_state : int, default=0
+            Seeds the parting of the rows.
+
+        Returns
+        -------
+        Slice or None
+            It prints in words; ``falls_short`` is its verdict. None if there is no slice to judge,
+            as with very few rows, or no misses.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> import pandas as pd
+        >>> X = pd.DataFrame({"region": ["North", "South", "East", "West"] * 100})
+        >>> y = np.where(X["region"] == "North", "dog", "cat")
+        >>> result = cn.evaluation.measure(cn.LabelContour([1.0, 0.05], ["cat", "dog"]), y)
+        >>> worst = result.worst_slice(X)
+        >>> worst.description, worst.coverage, worst.falls_short
+        ('region is North', 0.0, True)
+        """
+        from .slices._worst import find_worst_slice  # which loads pandas
+
+        X = indexable(X)
+        if count_rows(X) != self._n_samples:
+            raise ValueError(f"X has {count_rows(X):,} rows, but the data had {self._n_samples:,}")
+        if not 0 <= min_share < 1:
+            raise ValueError(f"min_share must be at least 0 and under 1, not {min_share!r}")
+        return find_worst_slice(self._lines_at(alpha), X, min_share, random_state)
+
     def reliability(self) -> Reliability:
         """Compare a classifier's calibrated probabilities with how often they came true.
 
@@ -269,6 +361,14 @@ class Evaluation:
             float_format="{:.4g}".format, max_rows=_MOST_CATEGORY_LINES
         )
         return f"{summary}\n\n{by_category}"
+
+    def _lines_at(self, alpha: float | None) -> pd.DataFrame:
+        levels = self.rows["alpha"].unique()
+        if alpha is None and len(levels) == 1:
+            return self.rows
+        if alpha is None or check_alpha(alpha) not in levels:
+            raise ValueError(f"alpha must be one of the levels measured: {listed(levels)}")
+        return self.rows[self.rows["alpha"] == check_alpha(alpha)]
 
     def _column(self, name: str) -> float | pd.Series:
         column = self.to_frame()[name]

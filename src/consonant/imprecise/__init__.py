@@ -18,12 +18,14 @@ from .joint._region import JointRegion
 from .outcomes._by_label import ByLabel, by_label
 from .outcomes._events import Event, EventLike, above, as_event, below, between
 from .outcomes._joint_space import JointSpace
+from .outcomes._label_levels import AlphaByLabel, check_alpha_by_label
 from .outcomes._number_space import Bounds, End, Integer, NumberSpace, ends_of
 from .outcomes._regions import UNSEEN, IntegerRegion, LabelRegion, NumericRegion, Region
 from .outcomes._spaces import LabelSpace, OutcomeSpace
 
 __all__ = [
     "UNSEEN",
+    "AlphaByLabel",
     "Batch",
     "BoundedDecision",
     "Bounds",
@@ -59,6 +61,7 @@ __all__ = [
     "below",
     "between",
     "by_label",
+    "check_alpha_by_label",
     "check_consonance",
     "ends_of",
     "from_equal_tails",

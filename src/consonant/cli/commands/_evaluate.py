@@ -12,7 +12,7 @@ from ..._common.arrays import per_row
 from ..._common.status_line import status_hidden, working
 from ...data import take_rows
 from ...imprecise import percent
-from ...tables import Dataset, Notes, Piece, Writer
+from ...tables import Dataset, Notes, Piece, Writer, displayed
 from .._datasets import read_dataset
 from .._levels import levels_of
 from .._options import Output, Reading, Training
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ...evaluation import Evaluation
 
 _DRAWN_ROWS = 4
+_SIZE_BANDS = 3  # as many as one line holds
 _IN_TIME_ORDER = ["rows", "coverage", "mean_size", "interval_score"]
 
 
@@ -46,6 +47,8 @@ def evaluate_table(
     note_limits(evaluation.outcome_space, notes)
     note_rare_in_folds(asked, notes)
     notes.add(_verdict_on_order(asked, data))
+    notes.add(_coverage_by_size(asked, levels[0]))
+    notes.add(_verdict_on_slices(asked, data, levels[0], training.seed))
     overall = asked.to_frame().reset_index()
     by_category = _by_category(asked) if data.is_classification or data.by is not None else None
     wide = [WideRegions.of(asked)]
@@ -142,6 +145,32 @@ def _verdict_on_order(evaluation: Evaluation, data: Dataset) -> str:
         f"warning: the rows do not look exchangeable: by row {row:,} the {subject} differ from"
         " earlier ones. If the file is merely sorted, that does no harm. If it is in time order,"
         " things have changed, and new rows may be covered less often than promised"
+    )
+
+
+def _coverage_by_size(evaluation: Evaluation, level: float) -> str:
+    bands = evaluation.at_levels(level).coverage_by_size(_SIZE_BANDS).reset_index()
+    parts = []
+    for band in bands.to_dict("records"):
+        ends = dict.fromkeys(displayed(float(band[end])) for end in ("min_size", "max_size"))
+        parts.append(f"{band['coverage']:.1%} at {' to '.join(ends)} ({band['rows']:,} rows)")
+    return f"coverage by the size of the {percent(level)}% regions: {'; '.join(parts)}"
+
+
+def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed: int) -> str:
+    worst = evaluation.worst_slice(data.X, level, random_state=seed)
+    if worst is None:
+        return "worst slice: none to judge, for want of rows, misses or columns that part them"
+    finding = (
+        f"where {worst.description}, the {percent(level)}% regions cover {worst.coverage:.1%}"
+        f" (likely {worst.coverage_low:.1%} to {worst.coverage_high:.1%}, on {worst.rows:,} rows"
+        " that did not choose this slice)"
+    )
+    if not worst.falls_short:
+        return f"worst slice: no clear shortfall; {finding}"
+    return (
+        f"warning: coverage is uneven: {finding}, and {worst.coverage_elsewhere:.1%} elsewhere. The"
+        " promise is an average; --by or --within keeps it in each category of a column"
     )
 
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import copy
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike
 from ..._common.arrays import Array, Numbers, frozen, per_row
 from ..._common.plottable import draw
 from ..._common.protocols import VectorLike
-from ...data import as_labels, check_labels, frame, known_positions, missing, positions
+from ...data import as_labels, check_labels, distinct, frame, known_positions, missing, positions
 from ...ranking import Floor, LabelTransducer, PValues, check_alpha, exceeds
 from .._batch import shaped
 from ..credal._capacity import Capacity
@@ -21,6 +23,7 @@ from ..decisions._label_losses import LossesByLabel, read_label_losses
 from ..decisions._results import BoundedDecision
 from ..decisions._worst_on_labels import decide_on_labels
 from ..outcomes._events import Event
+from ..outcomes._label_levels import AlphaByLabel, read_label_levels
 from ..outcomes._regions import LabelRegion, Outcomes
 from ..outcomes._spaces import LabelSpace
 from ._base import Contour
@@ -65,6 +68,9 @@ class LabelContour(Contour):
         The smallest p-value that the data allows. With it, `region` warns of too few rows.
     frequencies : array of shape (n_labels,), optional
         Each label's share of the data, for the credal set's picture to mark.
+    pooled_labels : array-like, optional
+        Given only if the labels were calibrated apart, which lets `region` take a level for each:
+        the rare ones that share a promise all the same, or an empty list.
     single : bool, default=False
         Whether the one row of a table or a transducer is a single row, and not a batch of one.
 
@@ -88,6 +94,7 @@ class LabelContour(Contour):
         prediction: VectorLike | None = None,
         floor: Floor | None = None,
         frequencies: Array | None = None,
+        pooled_labels: VectorLike | None = None,
         single: bool = False,
     ) -> None:
         check_consonance(consonance)
@@ -109,6 +116,7 @@ class LabelContour(Contour):
             self._anchors = np.broadcast_to(columns, len(values))
         self._floor = floor or Floor()
         self._frequencies = None if frequencies is None else frozen(frequencies)
+        self._pooled_labels = None if pooled_labels is None else frozen(as_labels(pooled_labels))
 
     @property
     def outcome_space(self) -> LabelSpace:
@@ -160,6 +168,11 @@ class LabelContour(Contour):
     def frequencies(self) -> Array | None:
         """Each label's share of the data, of shape (n_labels,), after `transduce`; else None."""
         return self._frequencies
+
+    @property
+    def pooled_labels(self) -> Array | None:
+        """The labels with no promise of their own, where the rest have one. None if none has."""
+        return self._pooled_labels
 
     @property
     def credibility(self) -> Numbers:
@@ -217,22 +230,59 @@ class LabelContour(Contour):
             prediction=prediction,
             floor=self._floor,
             frequencies=self._frequencies,
+            pooled_labels=self._pooled_labels,
             single=self.is_single,
         )
 
-    def region(self, alpha: float = 0.1) -> LabelRegion:
+    def calibrated_apart(self, pooled_labels: VectorLike) -> Self:
+        """Declare that each label was ranked on its own rows, so that it may have its own level.
+
+        A classifier with ``mondrian=True`` does this itself.
+
+        Parameters
+        ----------
+        pooled_labels : array-like
+            The labels that share a promise all the same. They join any `pooled_labels` so far.
+
+        Returns
+        -------
+        LabelContour
+            A copy with the same values, whose `region` takes a dict.
+
+        Examples
+        --------
+        >>> contour = LabelContour([0.05, 1.0], ["sick", "well"]).calibrated_apart([])
+        >>> contour.region({"sick": 0.01, "well": 0.2})
+        LabelRegion({'sick', 'well'})
+        """
+        so_far = [] if self._pooled_labels is None else self._pooled_labels
+        declared = copy.copy(self)
+        declared._pooled_labels = frozen(distinct(pooled_labels, so_far))
+        return declared
+
+    def region(self, alpha: float | AlphaByLabel = 0.1) -> LabelRegion:
         """Give the prediction set: the labels with π > alpha.
 
         Parameters
         ----------
-        alpha : float, default=0.1
+        alpha : float or dict, default=0.1
             The miss rate, between 0 and 1: 0.1 asks for a set that holds the true label in 90% of
             rows. A smaller alpha gives a larger set.
+
+            After ``mondrian=True``, a dict gives each label its own. The key ``"(other)"`` stands
+            for all that it does not name, and for a label never seen, which otherwise gets the
+            smallest level.
 
         Returns
         -------
         LabelRegion
             A single row or a batch, as the contour is.
+
+        Raises
+        ------
+        ValueError
+            For a dict, if the labels were not calibrated apart, or if it leaves a label without a
+            level, or names one that is unknown or among the `pooled_labels`.
 
         Warns
         -----
@@ -245,12 +295,16 @@ class LabelContour(Contour):
         >>> contour.region(0.5), contour.region(0.01)
         (LabelRegion({'C'}), LabelRegion({'A', 'B', 'C'}))
         """
+        if isinstance(alpha, Mapping):
+            return self._region_by_label(alpha)
         alpha = check_alpha(alpha)
         self._floor.warn_if_above(alpha, self._labels)
         includes_unseen = exceeds(self._unseen, alpha)
         return LabelRegion(self._mask_above(alpha), self._labels, self.is_single, includes_unseen)
 
-    def decide(self, losses: LossesByLabel[Action], alpha: float = 0.1) -> BoundedDecision:
+    def decide(
+        self, losses: LossesByLabel[Action], alpha: float | AlphaByLabel = 0.1
+    ) -> BoundedDecision:
         """Take the action whose worst loss over the region is least.
 
         The real loss then exceeds that worst loss only if the region misses, which is at most
@@ -269,8 +323,9 @@ class LabelContour(Contour):
 
             The loss under a label never seen goes under the key ``"(other)"``, or in one more
             column at the end.
-        alpha : float, default=0.1
-            How often the bound may be exceeded, between 0 and 1.
+        alpha : float or dict, default=0.1
+            How often the bound may be exceeded, between 0 and 1; or that for the rows of each
+            label, as in `region`.
 
         Returns
         -------
@@ -472,6 +527,17 @@ class LabelContour(Contour):
         peak = np.maximum(self._p_values.max(axis=1), self._raw_unseen)
         return frozen(np.divide(self._raw_unseen, peak, out=np.ones_like(peak), where=peak > 0))
 
+    def _region_by_label(self, alpha: AlphaByLabel) -> LabelRegion:
+        pooled = self._pooled_labels
+        is_pooled = None if pooled is None else positions(pooled, self._labels) >= 0
+        levels = read_label_levels(alpha, self._labels, is_pooled)
+        for level in np.unique(levels.of_labels).tolist():
+            least = np.where(levels.of_labels == level, self._floor.value, 0.0)
+            replace(self._floor, value=np.atleast_2d(least)).warn_if_above(level, self._labels)
+        mask = exceeds(self._values, levels.of_labels)
+        includes_unseen = exceeds(self._unseen, levels.of_unseen)
+        return LabelRegion(mask, self._labels, self.is_single, includes_unseen)
+
     def _mask_above(self, alpha: float) -> Array:
         """Rows × labels: whether π > alpha. A transducer can tell without finding p-values."""
         needs_p_values = self._consonance == "anchor" and self._anchors is None
@@ -513,6 +579,7 @@ class LabelContour(Contour):
             has_strays=self._has_strays,
             prediction=per_row(self.prediction, rows),
             floor=self._floor.take(rows),
+            pooled_labels=self._pooled_labels,
             single=single,
         )
 

@@ -1,0 +1,1 @@
+"""Finding the part of a table that is covered worst."""

@@ -1,0 +1,18 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+
+@pytest.mark.parametrize("is_uneven", [True, False])
+def test_evaluate_names_a_slice_that_falls_short(run, rng, is_uneven):
+    region = rng.choice(["North", "South", "East", "West"], 1500)
+    noise = rng.normal(size=1500) * np.where((region == "North") & is_uneven, 4, 1)
+    x = rng.normal(size=1500)
+    pd.DataFrame({"x": x, "region": region, "y": x + noise}).to_csv("t.csv", index=False)
+    result = run("evaluate t.csv --target y --learner linear --score AbsError")
+    assert len(result.table) == 1
+    assert "coverage by the size of the 90% regions: " in result.err
+    assert (
+        "warning: coverage is uneven: where region is North, the 90%" in result.err
+    ) == is_uneven
+    assert ("worst slice: no clear shortfall" in result.err) != is_uneven
