@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,17 @@ from .._common.arrays import Array
 from .._common.protocols import VectorLike
 from ..data import as_labels, check_outcome_vector, positions
 from ..imprecise import Contour, JointContour, LabelContour, NumberSpace
+from ..ranking import Levels, check_levels
+
+
+def levels_to_measure(alpha: Levels) -> list[float]:
+    """In rising order."""
+    if isinstance(alpha, Mapping):
+        raise TypeError(
+            "to measure an alpha for each label, pass the list of their levels: coverage_by() then"
+            " shows each label at its own"
+        )
+    return sorted(check_levels(alpha))
 
 
 def check_contour(contour: object) -> None:

@@ -10,7 +10,8 @@ from ..calibration import VennAbersClassifier
 from ..data import check_categories, check_weights, count_rows, draw_folds, group_codes, indexable
 from ..imprecise import Consonance, OutcomeSpace, check_consonance
 from ..predictors import Predictor
-from ..ranking import Levels, check_delta, check_levels
+from ..ranking import Levels, check_delta
+from ._checks import levels_to_measure
 from ._folds import Experiment, evaluate_on_folds
 from ._results import Comparison, Evaluation
 
@@ -194,7 +195,7 @@ def compare(
     experiment = Experiment(
         X,
         outcomes,
-        levels=sorted(check_levels(alpha)),
+        levels=levels_to_measure(alpha),
         groups=group_codes(groups, n_samples),
         by=check_categories(by, n_samples),
         weights=None if weights is None else check_weights(weights, n_samples),

@@ -19,8 +19,8 @@ from ..imprecise import (
     NumericRegion,
     by_label,
 )
-from ..ranking import Levels, check_levels
-from ._checks import check_contour, check_outcomes
+from ..ranking import Levels
+from ._checks import check_contour, check_outcomes, levels_to_measure
 from ._results import Evaluation
 from ._row_measures import (
     false_p_values,
@@ -90,7 +90,7 @@ def measure(
     """
     check_contour(contour)
     outcomes = check_outcomes(contour, y)
-    levels = sorted(check_levels(alpha))
+    levels = levels_to_measure(alpha)
     n_samples = len(outcomes)
     if prediction is None:
         prediction = np.broadcast_to(_most_plausible(contour), outcomes.shape)

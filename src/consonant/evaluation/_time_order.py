@@ -12,7 +12,8 @@ from ..data import Fold, are_far_off, check_categories, count_rows, group_codes,
 from ..dated import Clock, DatedPredictor, with_time_column
 from ..imprecise import Consonance
 from ..predictors import Predictor
-from ..ranking import Levels, check_levels
+from ..ranking import Levels
+from ._checks import levels_to_measure
 from ._folds import Experiment, evaluate_on_folds
 from ._results import Evaluation
 
@@ -94,7 +95,7 @@ def evaluate_in_time_order(
         groups=group_codes(groups, len(outcomes)),
         by=check_categories(by, len(outcomes)),
         weights=None,
-        levels=sorted(check_levels(alpha)),
+        levels=levels_to_measure(alpha),
         delta=None,
         consonance=consonance,
         fit_params={},

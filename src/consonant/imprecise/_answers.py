@@ -39,7 +39,7 @@ def percent(alpha: float) -> str:
 def answer_columns(
     contour: Contour,
     prediction: Array,
-    regions: Mapping[float, Region],
+    regions: Mapping[float, Region] | Region,
     event: EventLike | None,
     probability: Array | None = None,
 ) -> dict[str, Array]:
@@ -51,8 +51,9 @@ def answer_columns(
         A batch, or a single row, which counts as a batch of one.
     prediction : array of shape (n_samples,)
         The point predictions.
-    regions : dict of float to region
-        The contour's regions, by miss rate.
+    regions : dict of float to region, or region
+        The contour's regions, by miss rate; or the one whose miss rate differs by label, whose
+        column is then just ``set``.
     event : event, set of labels or None
         An event to rate.
     probability : array of shape (n_samples,), optional
@@ -65,7 +66,9 @@ def answer_columns(
         event, ``lower_probability``, ``upper_probability`` and ``probability``. With several
         targets, each has its own, with its name in front.
     """
-    if isinstance(contour, JointContour):
+    if isinstance(regions, Region):
+        columns = {"prediction": prediction, **_region_columns(regions)}
+    elif isinstance(contour, JointContour):
         columns = _columns_by_target(contour, prediction, regions)
     else:
         columns = {"prediction": prediction}

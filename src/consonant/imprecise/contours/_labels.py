@@ -255,9 +255,9 @@ class LabelContour(Contour):
         >>> contour.region({"sick": 0.01, "well": 0.2})
         LabelRegion({'sick', 'well'})
         """
-        so_far = [] if self._pooled_labels is None else self._pooled_labels
+        so_far: VectorLike = [] if self._pooled_labels is None else self._pooled_labels
         declared = copy.copy(self)
-        declared._pooled_labels = frozen(distinct(pooled_labels, so_far))
+        declared._pooled_labels = frozen(distinct(pooled_labels, so_far))  # noqa: SLF001
         return declared
 
     def region(self, alpha: float | AlphaByLabel = 0.1) -> LabelRegion:
@@ -528,9 +528,7 @@ class LabelContour(Contour):
         return frozen(np.divide(self._raw_unseen, peak, out=np.ones_like(peak), where=peak > 0))
 
     def _region_by_label(self, alpha: AlphaByLabel) -> LabelRegion:
-        pooled = self._pooled_labels
-        is_pooled = None if pooled is None else positions(pooled, self._labels) >= 0
-        levels = read_label_levels(alpha, self._labels, is_pooled)
+        levels = read_label_levels(alpha, self._labels, self._pooled_labels)
         for level in np.unique(levels.of_labels).tolist():
             least = np.where(levels.of_labels == level, self._floor.value, 0.0)
             replace(self._floor, value=np.atleast_2d(least)).warn_if_above(level, self._labels)

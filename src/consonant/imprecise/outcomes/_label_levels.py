@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..._common.arrays import Array
-from ...data import known_positions, listed
+from ...data import known_positions, listed, positions
 from ...ranking import check_alpha
 from ._regions import UNSEEN
 
@@ -56,16 +56,17 @@ def check_alpha_by_label(alpha: AlphaByLabel, is_by_label: bool) -> AlphaByLabel
     return {label: check_alpha(level) for label, level in alpha.items()}
 
 
-def read_label_levels(alpha: AlphaByLabel, labels: Array, is_pooled: Array | None) -> LabelLevels:
-    """`is_pooled` marks the labels that share a promise, and is None if none is ranked apart."""
-    named = dict(check_alpha_by_label(alpha, is_by_label=is_pooled is not None))
+def read_label_levels(alpha: AlphaByLabel, labels: Array, pooled: Array | None) -> LabelLevels:
+    """`pooled` are the labels that share a promise; None if no label is ranked apart."""
+    named = dict(check_alpha_by_label(alpha, is_by_label=pooled is not None))
     strictest = min(named.values())
     of_others = named.pop(UNSEEN, None)
     columns = known_positions(labels, list(named))
     is_named = np.isin(np.arange(len(labels)), columns)
-    if (is_named & is_pooled).any():
+    is_named_in_vain = is_named & (positions(pooled, labels) >= 0)
+    if is_named_in_vain.any():
         raise ValueError(
-            f"the label {listed(labels[is_named & is_pooled])} has too few rows for an alpha of its"
+            f"the label {listed(labels[is_named_in_vain])} has too few rows for an alpha of its"
             f" own, as pool_rare=True gives the rare labels one promise together: leave it to the"
             f" key {UNSEEN!r}, or fit with pool_rare=False"
         )
