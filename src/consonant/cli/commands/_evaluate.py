@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..._common.arrays import per_row
 from ..._common.status_line import status_hidden, working
-from ...data import take_rows
+from ...data import SECONDS_A_DAY, take_rows
 from ...imprecise import percent
 from ...tables import Dataset, Notes, Piece, Writer, displayed
 from .._datasets import read_dataset
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _DRAWN_ROWS = 4
 _SIZE_BANDS = 3  # as many as one line holds
+_UNITS_OF_TIMES = {"date": "datetime64[s]", "duration": "timedelta64[s]"}
 _IN_TIME_ORDER = ["rows", "coverage", "mean_size", "interval_score"]
 
 
@@ -158,7 +159,7 @@ def _coverage_by_size(evaluation: Evaluation, level: float) -> str:
 
 
 def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed: int) -> str:
-    worst = evaluation.worst_slice(data.X, level, random_state=seed)
+    worst = evaluation.worst_slice(_as_written(data), level, random_state=seed)
     if worst is None:
         return "worst slice: none to judge, for want of rows, misses or columns that part them"
     finding = (
@@ -172,6 +173,20 @@ def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed
         f"warning: coverage is uneven: {finding}, and {worst.coverage_elsewhere:.1%} elsewhere. The"
         " promise is an average; --by or --within keeps it in each category of a column"
     )
+
+
+def _as_written(data: Dataset) -> pd.DataFrame:
+    """The columns under their own names. A model gets dates and durations as numbers of days."""
+    columns = {}
+    for column in data.schema.features:
+        values = data.X[column.name]
+        if column.kind in _UNITS_OF_TIMES:
+            seconds = (values * SECONDS_A_DAY).round()
+            values = seconds.to_numpy().astype(_UNITS_OF_TIMES[column.kind])
+        columns[column.name] = values
+    if data.schema.time is not None:
+        columns[data.schema.time.name] = data.X[data.time]
+    return pd.DataFrame(columns, index=data.X.index)
 
 
 @working("Writing the report")
