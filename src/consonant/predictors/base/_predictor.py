@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Generic, Self
 
 from sklearn.base import BaseEstimator
@@ -27,6 +28,7 @@ from ...imprecise import (
 from ...learners import router_to
 from ...nonconformity import Score
 from ...ranking import Levels, check_alpha, check_levels
+from ...selection import Evidence, Selection, check_fdr
 from ._dask import is_dask, lazy_answers
 from ._guarantee import Guarantee, Kind
 from ._intake import IntakeMixin
@@ -67,7 +69,12 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         within: tuple[str, ...] = ("label",) if self._calibrates_by_label else ()
         within += ("category",) if has_categories else ()
         return Guarantee(
-            kind, within, grouped, tuple(self._conditions()), self._pools_rare_labels()
+            kind,
+            within,
+            grouped,
+            tuple(self._conditions()),
+            self._pools_rare_labels(),
+            self._conditional_scopes(),
         )
 
     @property
@@ -104,7 +111,8 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         """Give each row an interval, or a set of labels, that misses at most alpha of the time.
 
         That rate is an average over rows; `guarantee` says what it assumes. For several levels,
-        call `predict_contour` once and ask it for each.
+        call `predict_contour` once and ask it for each. With ``conditional=``, a contour's region
+        may be a little larger than this one, since it must hold those of all higher levels.
 
         Parameters
         ----------
@@ -139,10 +147,12 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         >>> region.low, region.high
         (array([ 82., 182.]), array([118., 218.]))
         """
-        check_alpha(alpha)
-        contour = self.predict_contour(
-            X, consonance=consonance, by=by, weights=weights, delta=delta, side=side
-        )
+        level = check_alpha(alpha)
+        check_consonance(consonance)
+        rows = self._new_rows(X, by, weights, delta, side)
+        if rows.covariates is not None and consonance != "scale":  # which reads the whole contour
+            rows = replace(rows, highest_level=level)
+        contour = self._repaired_contour(X, rows, consonance)
         region: RegionT = contour.region(alpha)  # type: ignore[assignment]
         return region
 
@@ -195,8 +205,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         ([[(90.0, 110.0)]], array([0.1]))
         """
         check_consonance(consonance)
-        contour = self._contour(self._new_rows(X, by, weights, delta, side), consonance)
-        return self._anchored(X, contour) if consonance == "anchor" else contour
+        return self._repaired_contour(X, self._new_rows(X, by, weights, delta, side), consonance)
 
     def predict_frame(
         self,
@@ -258,6 +267,85 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         prediction = self.point_prediction(X, contour)
         columns = answer_columns(contour, prediction, regions, event, probability)
         return frame(columns, index=getattr(X, "index", None) if hasattr(X, "iloc") else None)
+
+    def select(
+        self,
+        X: TableLike,
+        event: EventLike,
+        fdr: float = 0.1,
+        *,
+        by: VectorLike | None = None,
+        clip: bool = True,
+    ) -> Selection:
+        """Pick the rows where an event will happen, with a limit on the share of wrong picks.
+
+        On average, the event fails to happen in at most a share `fdr` of the selected rows. The
+        rows must be independent and like the calibration rows, and the event must be chosen before
+        any answer is seen. Only inductive predictors of one outcome can select, and not with
+        weights, groups or ``conditional=``.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            All the candidates at once. For a table in pieces, see `event_evidence`.
+        event : event, set of labels or label
+            What is hoped for, such as ``cn.above(100)`` or ``{"active"}``.
+        fdr : float, default=0.1
+            The false discovery rate.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``.
+        clip : bool, default=True
+            Ranks a row only against calibration rows where the event did not happen, which selects
+            many more. With False, the p-value is the upper probability that the event fails,
+            from the one-sided contour for `above` or `below`. An event that differs by row is never
+            clipped, as the calibration rows have none.
+
+        Returns
+        -------
+        Selection
+            Its `mask` marks the selected rows.
+
+        References
+        ----------
+        Jin and Candès (2023), Selection by prediction with conformal p-values.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> outcomes = [2, 1, 4, 3, 7, 4, 9, 6, 8]
+        >>> model = cn.InductiveRegressor("precomputed").calibrate(range(1, 10), outcomes)
+        >>> model.select([8.5, 6.5, 5.5, 2.5], cn.above(5), fdr=0.3).mask
+        array([ True,  True,  True, False])
+        """
+        check_fdr(fdr)
+        return self.event_evidence(X, event, by=by, clip=clip).select(fdr)
+
+    def event_evidence(
+        self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True
+    ) -> Evidence:
+        """Give the p-values that `select` picks from, for a table or for a piece of one.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows.
+        event : event, set of labels or label
+            What is hoped for.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``.
+        clip : bool, default=True
+            See `select`.
+
+        Returns
+        -------
+        Evidence
+            Join those of all the pieces with `Evidence.joined`, and call its `select`.
+        """
+        raise TypeError(
+            f"{type(self).__name__} cannot select rows: the limit on false discoveries is proved"
+            " only for one outcome, with one model and one set of calibration rows. Use"
+            " InductiveClassifier or InductiveRegressor"
+        )
 
     @property
     def has_probabilities(self) -> bool:
@@ -345,6 +433,10 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
             tags.input_tags = get_tags(learner).input_tags
         return tags
 
+    def _repaired_contour(self, X: TableLike, rows: NewRows, consonance: Consonance) -> ContourT:
+        contour = self._contour(rows, consonance)
+        return self._anchored(X, contour) if consonance == "anchor" else contour
+
     # What a method and an outcome space fill in.
 
     _guarantee_kind: ClassVar[Kind] = "marginal"
@@ -375,6 +467,9 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def _conditions(self) -> list[str]:
         """What the guarantee assumes besides exchangeability. Each subclass adds its own."""
         return []
+
+    def _conditional_scopes(self) -> tuple[str, ...]:
+        return ()
 
     def _for_workers(self) -> Self:
         """The predictor without anything that answering does not need."""
