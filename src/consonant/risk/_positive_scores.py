@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._common.arrays import Array
 from .._common.protocols import Learner, TableLike, VectorLike
-from ..data import as_labels, count_rows, distinct, listed, positions, refuse_times
+from ..data import as_labels, count_rows, distinct, is_sparse, listed, positions, refuse_times
 from ..learners import call, is_precomputed, label_columns, probabilities, trained_labels
 
 
@@ -19,6 +19,8 @@ def has_only_decision_values(model: object) -> bool:
 
 def real_scores(output: ArrayLike | TableLike) -> Array:
     """As floats, which may be infinite but not missing."""
+    if is_sparse(output):
+        output = output.toarray()
     refuse_times(output, "the model's output")
     try:
         scores = np.array(output, dtype=float, ndmin=1)
@@ -33,7 +35,7 @@ def real_scores(output: ArrayLike | TableLike) -> Array:
 
 def is_one_score_a_row(model: Learner, X: TableLike) -> bool:
     """Whether X is precomputed, and holds only the positive label's score."""
-    return is_precomputed(model) and np.shape(X)[1:] in ((), (1,))
+    return is_precomputed(model) and np.asarray(X).shape[1:] in ((), (1,))
 
 
 def column_labels(
@@ -86,7 +88,7 @@ def with_positive_label(known: Array, pos_label: Hashable | None) -> tuple[Array
                 " name one with pos_label=, to flag it against the rest"
             )
         return known, 1
-    if np.ndim(pos_label) or isinstance(pos_label, set | frozenset):
+    if isinstance(pos_label, Collection) and not isinstance(pos_label, str | bytes):
         raise TypeError(f"pos_label is one label, not {pos_label!r}: for several, give y.isin(...)")
     [position] = positions(known, [pos_label])
     if position < 0:
