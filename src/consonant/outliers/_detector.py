@@ -121,7 +121,9 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         detector = self._given_detector
         if is_precomputed(detector) or is_trained_for_good(detector):
             if fit_params:
-                raise TypeError(f"there is no detector to train, so none takes {listed(fit_params)}")
+                raise TypeError(
+                    f"there is no detector to train, so none takes {listed(fit_params)}"
+                )
             return self._calibrate_as_given(X)
         with all_or_nothing(self):
             X = _with_rows(X)

@@ -529,10 +529,12 @@ class LabelContour(Contour):
 
     def _region_by_label(self, alpha: AlphaByLabel) -> LabelRegion:
         levels = read_label_levels(alpha, self._labels, self._pooled_labels)
+        mask = np.zeros((self.n_samples, len(self._labels)), dtype=bool)
         for level in np.unique(levels.of_labels).tolist():
-            least = np.where(levels.of_labels == level, self._floor.value, 0.0)
+            has_level = levels.of_labels == level
+            least = np.where(has_level, self._floor.value, 0.0)
             replace(self._floor, value=np.atleast_2d(least)).warn_if_above(level, self._labels)
-        mask = exceeds(self._values, levels.of_labels)
+            mask |= has_level & self._mask_above(level)
         includes_unseen = exceeds(self._unseen, levels.of_unseen)
         return LabelRegion(mask, self._labels, self.is_single, includes_unseen)
 
