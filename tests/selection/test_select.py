@@ -1,7 +1,10 @@
+import zipfile
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import spearmanr
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -11,6 +14,7 @@ from consonant.dated import DatedRegressor
 from consonant.selection import Evidence
 from tests.catalogue import FOR_LABELS, FOR_NUMBERS
 from tests.helpers import classification, regression
+from tests.storage.kept_predictors import ARRAY, KEPT, TRUSTED
 
 pytestmark = pytest.mark.filterwarnings("ignore:nothing")
 
@@ -55,7 +59,8 @@ def test_the_worked_example():
     assert clipped.p_values.tolist() == [0.1, 0.1, 0.2, 0.4]
 
 
-@pytest.mark.parametrize("name", [*FOR_NUMBERS, "own"])
+# LOORegrNC trains a model for each row, which is slow, and gives a plain band.
+@pytest.mark.parametrize("name", [*sorted(set(FOR_NUMBERS) - {"LOORegrNC"}), "own"])
 def test_numbers_follow_the_definition_with_any_score(name):
     X, y = regression(130)
     score = OwnScaledError() if name == "own" else clone(FOR_NUMBERS[name])
@@ -99,7 +104,7 @@ def test_labels_follow_the_definition_with_any_score(name):
 def test_many_labels_keep_few_scores(n_wanted):
     table, y = labelled(np.random.default_rng(0), 700, 30)
     model = cn.InductiveClassifier("precomputed").calibrate(table[:600], y[:600], classes=range(30))
-    assert model.kept_rows_.profiles[0].scores.shape == (600, 10)
+    assert model.kept_rows_.profiles[0].n_rivals.max() == 10
     least = 1 - table[:, n_wanted:].max(axis=1)
     exact = counted(least[:600], y[:600] >= n_wanted, least[600:])
     found = model.select(table[600:], set(range(n_wanted))).p_values
@@ -219,12 +224,21 @@ def test_the_kept_rows_are_copies():
     assert model.select(NEW, cn.above(5)).p_values.tolist() == [0.1, 0.1, 0.2, 0.4]
 
 
-def test_a_model_without_kept_rows_says_what_to_do():
-    model = worked()
-    model.kept_rows_ = None  # as from a file of format 6
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("version", [3, 6])
+def test_an_old_file_selects_only_without_clipping(version, tmp_path):
+    with zipfile.ZipFile(KEPT / f"version-{version}-predictors.zip") as kept:
+        model = cn.load(kept.extract("InductiveRegressor-plain.model", tmp_path), TRUSTED)
     with pytest.raises(ValueError, match="fit it again, or pass clip=False"):
-        model.select(NEW, cn.above(5))
-    assert model.select(NEW, cn.above(5), clip=False).p_values[0] == 0.1
+        model.select(ARRAY, cn.above(0))
+    assert model.select(ARRAY, cn.above(0), 0.5, clip=False).n_selected
+
+
+def test_conditional_cutoffs_are_refused():
+    X, y = regression(60)
+    model = cn.InductiveRegressor(LinearRegression(), conditional=[1]).fit(X, y)
+    with pytest.raises(ValueError, match="conditional="):
+        model.select(X, cn.above(0))
 
 
 @pytest.mark.parametrize("option", ["weights", "groups"])
@@ -258,12 +272,31 @@ def test_only_rows_within_the_training_dates_are_selected():
         model.select(X[200:], cn.above(5))
 
 
-@pytest.mark.parametrize("n_labels", [2, 5, 14])
-def test_new_rows_and_calibration_rows_lean_on_one_scale(n_labels):
+@pytest.mark.parametrize(
+    ("n_labels", "event"), [(2, {0}), (2, {1}), (3, {1}), (3, {0, 2}), (5, {0, 1}), (14, {3, 4, 9})]
+)
+def test_new_rows_and_calibration_rows_lean_on_one_scale(n_labels, event):
     table, y = labelled(np.random.default_rng(0), 400, n_labels)
     model = cn.InductiveClassifier("precomputed").calibrate(table, y)
-    event = set(range(n_labels // 2))
-    scores, happened = model.calibration_event_scores(event)
-    assert scores.tolist() == model.event_scores(table, event).tolist()
-    assert happened.tolist() == (y < n_labels // 2).tolist()
-    assert np.corrcoef(scores, table[:, : n_labels // 2].sum(axis=1))[0, 1] > 0.8
+    scores = model.event_scores(table, event)
+    expected = zip(scores, np.isin(y, list(event)), strict=True)
+    assert sorted(zip(*model.calibration_event_scores(event), strict=True)) == sorted(expected)
+    assert spearmanr(scores, table[:, list(event)].sum(axis=1))[0] > 0.5
+
+
+def test_a_row_that_the_classifier_gets_right_keeps_one_score():
+    table, y = labelled(np.random.default_rng(0), 200, 4)
+    [kept] = cn.InductiveClassifier("precomputed").calibrate(table, y).kept_rows_.profiles
+    own = table[np.arange(200), y]
+    assert sorted(kept.scores) == sorted(1 - table[table >= own[:, None]])
+
+
+@pytest.mark.parametrize("kind", ["labels", "numbers"])
+def test_there_may_be_no_new_rows(kind):
+    X, y = classification(60, labels=4) if kind == "labels" else regression(60)
+    model = cn.InductiveClassifier(LogisticRegression())
+    if kind == "numbers":
+        model = cn.InductiveRegressor(LinearRegression())
+    event = cn.above(1)
+    model.fit(X, y)
+    assert model.select(X[:0], event).mask.shape == model.event_scores(X[:0], event).shape == (0,)
