@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ...imprecise import percent
+from ...imprecise import UNSEEN, AlphaByLabel, check_alpha_by_label, percent
 from ...ranking import check_alpha
 
 Kind: TypeAlias = Literal["marginal", "weighted", "cross", "over_time", "backtest", "calibrated"]
@@ -66,20 +67,27 @@ class Guarantee:
         """The promise at any level alpha, in one plain sentence."""
         return self._promise("1 − alpha")
 
-    def at(self, alpha: float) -> str:
+    def at(self, alpha: float | AlphaByLabel) -> str:
         """State the promise at one level.
 
         Parameters
         ----------
-        alpha : float
-            The share of misses, such as 0.1.
+        alpha : float or dict
+            The share of misses, such as 0.1; or one for each label, if they are calibrated apart.
 
         Returns
         -------
         str
             `sentence`, with the coverage as a percentage.
         """
-        return self._promise(f"{percent(check_alpha(alpha))}%")
+        if not isinstance(alpha, Mapping):
+            return self._promise(f"{percent(check_alpha(alpha))}%")
+        levels = check_alpha_by_label(alpha, is_by_label="label" in self.within)
+        coverages = [
+            f"{percent(level)}% (for {'the rest' if label == UNSEEN else label})"
+            for label, level in levels.items()
+        ]
+        return self._promise(" or ".join(coverages))
 
     def __str__(self) -> str:
         listed = [f"- {assumption}" for assumption in self._assumptions()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar, Generic, Self
@@ -18,11 +18,14 @@ from ..._common.protocols import TableLike, VectorLike
 from ..._common.sides import Side
 from ...data import frame
 from ...imprecise import (
+    AlphaByLabel,
     Consonance,
     Contour,
     EventLike,
+    LabelContour,
     Region,
     answer_columns,
+    check_alpha_by_label,
     check_consonance,
 )
 from ...learners import router_to
@@ -100,7 +103,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def predict_region(
         self,
         X: TableLike,
-        alpha: float = 0.1,
+        alpha: float | AlphaByLabel = 0.1,
         *,
         consonance: Consonance = "lift",
         by: VectorLike | None = None,
@@ -118,8 +121,9 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
             New rows. A frame's columns are matched by name.
-        alpha : float, default=0.1
-            The miss rate: 0.1 asks for regions that hold the true outcome 90% of the time.
+        alpha : float or dict, default=0.1
+            The miss rate: 0.1 asks for regions that hold the true outcome 90% of the time. With
+            ``mondrian=True``, a dict gives each label its own; see `LabelContour.region`.
         consonance : {"lift", "scale", "anchor", None}, default="lift"
             The default keeps the most plausible outcome in every region, so that none is empty.
             See `predict_contour` for the others.
@@ -147,13 +151,16 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         >>> region.low, region.high
         (array([ 82., 182.]), array([118., 218.]))
         """
-        level = check_alpha(alpha)
+        if isinstance(alpha, Mapping):
+            level = max(check_alpha_by_label(alpha, self._calibrates_by_label).values())
+        else:
+            level = check_alpha(alpha)
         check_consonance(consonance)
         rows = self._new_rows(X, by, weights, delta, side)
         if rows.covariates is not None and consonance != "scale":  # which reads the whole contour
             rows = replace(rows, highest_level=level)
         contour = self._repaired_contour(X, rows, consonance)
-        region: RegionT = contour.region(alpha)  # type: ignore[assignment]
+        region: RegionT = contour.region(alpha)  # type: ignore[assignment, arg-type]
         return region
 
     def predict_contour(
@@ -210,7 +217,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def predict_frame(
         self,
         X: TableLike,
-        alpha: Levels = 0.1,
+        alpha: Levels | AlphaByLabel = 0.1,
         event: EventLike | None = None,
         *,
         consonance: Consonance = "anchor",
@@ -225,8 +232,8 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
             New rows. It may also be a Dask frame, with `by` and `weights` as Dask series.
-        alpha : float or sequence of float, default=0.1
-            The miss rate, or several.
+        alpha : float, sequence of float or dict, default=0.1
+            The miss rate, or several. A dict is as in `predict_region`, and its column is ``set``.
         event : event or set of labels, optional
             An event to rate, such as ``cn.above(100)``.
         consonance : {"lift", "scale", "anchor", None}, default="anchor"
@@ -247,6 +254,8 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
             or ``set_90``, for each level; and for an event, ``lower_probability``,
             ``upper_probability`` and ``probability``, which is `event_probability`.
         """
+        if isinstance(alpha, Mapping):
+            check_alpha_by_label(alpha, self._calibrates_by_label)
         if is_dask(X):
             settings = {
                 "alpha": alpha,
@@ -259,7 +268,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         contour = self.predict_contour(
             X, consonance=consonance, by=by, weights=weights, delta=delta, side=side
         )
-        regions = {level: contour.region(level) for level in check_levels(alpha)}
+        regions = _regions_at(contour, alpha)
         probability = None
         if event is not None and self.has_probabilities:
             plain = contour if side is None and delta is None else None
@@ -435,6 +444,8 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
 
     def _repaired_contour(self, X: TableLike, rows: NewRows, consonance: Consonance) -> ContourT:
         contour = self._contour(rows, consonance)
+        if self._calibrates_by_label:
+            contour = self._calibrated_apart(contour)
         return self._anchored(X, contour) if consonance == "anchor" else contour
 
     # What a method and an outcome space fill in.
@@ -450,6 +461,10 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def _anchored(self, X: TableLike, contour: ContourT) -> ContourT:  # type: ignore[misc]
         """A contour on numbers knows its point prediction already."""
         return contour
+
+    def _calibrated_apart(self, contour: ContourT) -> ContourT:  # type: ignore[misc]
+        """Only a classifier calibrates by label."""
+        return contour.calibrated_apart(self.rare_labels_)  # type: ignore[attr-defined, no-any-return]
 
     @abstractmethod
     def _is_grouped(self) -> bool: ...
@@ -474,6 +489,14 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def _for_workers(self) -> Self:
         """The predictor without anything that answering does not need."""
         return self
+
+
+def _regions_at(contour: Contour, alpha: Levels | AlphaByLabel) -> dict[float, Region] | Region:
+    """As `answer_columns` takes them."""
+    if isinstance(alpha, Mapping):
+        assert isinstance(contour, LabelContour)
+        return contour.region(alpha)
+    return {level: contour.region(level) for level in check_levels(alpha)}
 
 
 @contextmanager
