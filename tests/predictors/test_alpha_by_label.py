@@ -166,3 +166,11 @@ def test_later_rows_aim_at_each_level():
         expected = model.predict_region(new, level)
         assert np.array_equal(found.contains(label), expected.contains(label))
     assert "aim to hold the true outcome 95% (for sick) or" in model.guarantee.at(LEVELS)
+
+
+def test_a_label_that_is_rare_for_any_row_of_a_dated_batch_has_no_level_of_its_own():
+    model, new = dated({"sick": 40, "tired": 40, "well": 400}, pool_rare=True)
+    levels = {"sick": 0.2, "(other)": 0.3}
+    assert len(model.predict_region(new[new["year"] == 2020], levels)) == 20
+    with pytest.raises(ValueError, match="'sick' has too few rows"):
+        model.predict_region(new, levels)

@@ -15,7 +15,7 @@ from .._common.tasks import Task
 from ..tables import Notes
 from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
-from ._options import Event, Limits, Names, OneSide, Output, Question, Reading, Source, Training
+from ._options import Event, Limits, Names, OneSide, Output, Picking, Question, Reading, Source, Training
 from ._outlier_options import Screening
 from ._warnings import noting_warnings
 
@@ -34,6 +34,7 @@ _READING = Reading()
 _TRAINING = Training()
 _LIMITS = Limits()
 _OUTPUT = Output()
+_PICKING = Picking()
 _FORECASTING = Forecasting()
 _SCREENING = Screening()
 
@@ -57,6 +58,7 @@ def predict(
     scheduler: str | None = None,
     event: Event = None,
     side: OneSide = None,
+    picking: Picking = _PICKING,
     training: Training = _TRAINING,
     output: Output = _OUTPUT,
     reading: Reading = _READING,
@@ -67,6 +69,7 @@ def predict(
 
     - `consonant predict new.csv --train past.csv --target price --event "> 300000"`
     - `consonant predict loans.csv --target default --event Yes --out risks.xlsx`
+    - `consonant predict new.csv --train past.csv --target sold --event Yes --select 0.1`
     - `consonant predict new.csv --train past.csv --target demand --side upper`
     - `consonant predict new.csv --train past.csv --target price --estimate quote`
     - `consonant predict new.xlsx --model price.model --alpha 0.05 --out answers.xlsx`
@@ -95,7 +98,7 @@ def predict(
     if model is not None:
         _refuse_training_options(training)
     trusted = trust or []
-    question = Question(event, side)
+    question = Question(event, side, picking)
     with _running(output.out, output.report) as notes:
         if new.is_dir() or workers is not None or scheduler is not None:
             from .commands._predict_folder import predict_folder

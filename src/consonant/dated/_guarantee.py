@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..imprecise import AlphaByLabel
 from ..predictors import Guarantee
 
 _LIKE_THE_PAST = "the errors to come are like those that the backtest met, and nothing breaks"
@@ -41,7 +42,7 @@ class DatedGuarantee(Guarantee):
     is_forecast: bool = False
     others: Guarantee | None = None
 
-    def at(self, alpha: float) -> str:
+    def at(self, alpha: float | AlphaByLabel) -> str:
         later = super().at(alpha)
         return later if self.others is None else _with_others(later, self.others.at(alpha))
 

@@ -37,7 +37,7 @@ def joined_labels(
         least[rows] = contour.floor.value
         unseen[rows] = contour.unseen
     spaces = [contour.outcome_space for _, contour in parts]
-    return LabelContour(
+    joined = LabelContour(
         p_values,
         labels,
         consonance=consonance,
@@ -45,3 +45,7 @@ def joined_labels(
         has_strays=any(space.has_strays for space in spaces),
         floor=Floor(least, "weights"),
     )
+    for _, contour in parts:
+        if contour.pooled_labels is not None:
+            joined = joined.calibrated_apart(contour.pooled_labels)
+    return joined

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from .._common.sides import Side
+from ..imprecise import AlphaByLabel
 from ..predictors import Guarantee
 from ..ranking import check_alpha
 from .tracking._debt import budget
@@ -64,7 +65,8 @@ class ForecastGuarantee(Guarantee):
             f" plus a fixed allowance and one for each shock. {_CAVEAT}"
         )
 
-    def at(self, alpha: float) -> str:
+    def at(self, alpha: float | AlphaByLabel) -> str:
+        alpha = check_alpha(alpha)
         allowance = f"{self.most_misses(0, alpha) + 1} more one step ahead"
         if self.horizon > 1:
             allowance += (

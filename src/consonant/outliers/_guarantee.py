@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..imprecise import AlphaByLabel
 from ..predictors import Guarantee
 from ..ranking import check_alpha
 
@@ -43,7 +44,7 @@ class OutlierGuarantee(Guarantee):
             " most a share fdr of the selected rows are usual."
         )
 
-    def at(self, alpha: float) -> str:
+    def at(self, alpha: float | AlphaByLabel) -> str:
         """State the promise of the p-values at one level.
 
         Parameters

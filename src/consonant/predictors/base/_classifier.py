@@ -160,6 +160,9 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
     def _anchored(self, X: TableLike, contour: LabelContour) -> LabelContour:
         return contour.anchored(self.point_prediction(X, contour))
 
+    def _with_label_promises(self, contour: LabelContour) -> LabelContour:
+        return contour.calibrated_apart(self.rare_labels_) if self._calibrates_by_label else contour
+
     @property
     def _given_space(self) -> LabelSpace:
         return LabelSpace()

@@ -444,8 +444,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
 
     def _repaired_contour(self, X: TableLike, rows: NewRows, consonance: Consonance) -> ContourT:
         contour = self._contour(rows, consonance)
-        if self._calibrates_by_label:
-            contour = self._calibrated_apart(contour)
+        contour = self._with_label_promises(contour)
         return self._anchored(X, contour) if consonance == "anchor" else contour
 
     # What a method and an outcome space fill in.
@@ -462,9 +461,9 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         """A contour on numbers knows its point prediction already."""
         return contour
 
-    def _calibrated_apart(self, contour: ContourT) -> ContourT:  # type: ignore[misc]
-        """Only a classifier calibrates by label."""
-        return contour.calibrated_apart(self.rare_labels_)  # type: ignore[attr-defined, no-any-return]
+    def _with_label_promises(self, contour: ContourT) -> ContourT:  # type: ignore[misc]
+        """Tell a contour on labels which of them have a promise of their own."""
+        return contour
 
     @abstractmethod
     def _is_grouped(self) -> bool: ...
