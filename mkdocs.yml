@@ -42,6 +42,7 @@ plugins:
 nav:
   - Getting started: index.md
   - Guides:
+      - Which guarantee do I need?: guides/which-guarantee.md
       - Intervals around my LightGBM model: guides/intervals.md
       - Limits and counts: guides/limits.md
       - Another scale: guides/another-scale.md
@@ -54,6 +55,9 @@ nav:
       - Forecasting: guides/forecasting.md
       - Later rows: guides/later-rows.md
       - Categories and groups: guides/groups.md
+      - A shortlist with few duds: guides/selection.md
+      - Recall and precision: guides/error-rates.md
+      - Outliers: guides/outliers.md
       - Checking and tuning: guides/checking.md
   - Topics:
       - Reading a contour: contours.md
@@ -72,6 +76,7 @@ nav:
       - Internals: internals.md
   - API reference:
       - Predictors: api/predictors.md
+      - Selection and error rates: api/selection.md
       - Forecasting: api/forecasting.md
       - Contours and regions: api/contours.md
       - Credal sets: api/credal-sets.md

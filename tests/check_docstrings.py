@@ -21,9 +21,12 @@ PACKAGES = [
     cn.forecasting,
     cn.imprecise,
     cn.nonconformity,
+    cn.outliers,
     cn.plot,
     cn.predictors,
     cn.recipes,
+    cn.risk,
+    cn.selection,
     report,
     tables,
 ]

@@ -8,15 +8,16 @@ import pytest
 import consonant as cn
 from consonant.storage._types import FORMAT_VERSION
 from tests.helpers import few_rows
-from tests.storage import kept_forecasts, kept_outcomes, kept_questions
+from tests.storage import kept_forecasts, kept_guarantees, kept_outcomes, kept_questions
 from tests.storage.kept_predictors import KEPT
 
 CASES = {
     "forecasts": kept_forecasts.cases(),
+    "guarantees": kept_guarantees.cases(),
     "outcomes": kept_outcomes.cases(),
     "questions": kept_questions.cases(),
 }
-FIRST_VERSIONS = {"forecasts": 3, "outcomes": 4, "questions": 5}
+FIRST_VERSIONS = {"forecasts": 3, "outcomes": 4, "questions": 5, "guarantees": 7}
 FILES = [
     (subject, name, version)
     for subject, cases in CASES.items()

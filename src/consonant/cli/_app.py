@@ -15,7 +15,18 @@ from .._common.tasks import Task
 from ..tables import Notes
 from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
-from ._options import Event, Limits, Names, OneSide, Output, Picking, Question, Reading, Source, Training
+from ._options import (
+    Event,
+    Limits,
+    Names,
+    OneSide,
+    Output,
+    Picking,
+    Question,
+    Reading,
+    Source,
+    Training,
+)
 from ._outlier_options import Screening
 from ._warnings import noting_warnings
 

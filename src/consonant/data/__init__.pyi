@@ -50,6 +50,9 @@ from .checks._per_row import warn_if_few_count as warn_if_few_count
 from .containers._building import column_values as column_values
 from .containers._building import frame_like as frame_like
 from .containers._categoricals import with_categories_of as with_categories_of
+from .containers._columns import as_floats as as_floats
+from .containers._columns import columns as columns
+from .containers._columns import kind_of as kind_of
 from .containers._frames import Frame as Frame
 from .containers._frames import Series as Series
 from .containers._frames import as_frame as as_frame

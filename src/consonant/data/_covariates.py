@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Self, TypeAlias
 
 import narwhals as nw
@@ -14,9 +13,9 @@ from .._common.arrays import Array
 from .._common.protocols import TableLike
 from .checks._categories import check_categories
 from .containers._building import column_values
+from .containers._columns import as_floats, columns, kind_of
 from .containers._frames import Series, as_frame
 from .containers._rows import count_rows, is_sparse
-from .values._gaps import missing
 from .values._labels import distinct, listed, positions
 
 # A column's name or position, several of them, or a function of X that gives a table.
@@ -84,8 +83,8 @@ class Covariates:
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        columns = zip(*(part.columns for part in parts), strict=True)
-        return cls(parts[0].names, [np.concatenate(pieces) for pieces in columns])
+        by_column = zip(*(part.columns for part in parts), strict=True)
+        return cls(parts[0].names, [np.concatenate(pieces) for pieces in by_column])
 
     def column(self, name: Hashable) -> Array:
         return self.columns[self.names.index(name)]
@@ -126,13 +125,13 @@ class CovariateCoding:
                 f"conditional gave the columns {listed(covariates.names)} for these rows, but"
                 f" {listed(self.names)} in calibration; it must always give the same ones"
             )
-        columns = [
+        coded = [
             _as_numbers(covariates.column(name), name)
             if categories is None
             else positions(categories, _as_categories(covariates.column(name)))
             for name, categories in zip(self.names, self.categories, strict=True)
         ]
-        return np.column_stack(columns).astype(float)
+        return np.column_stack(coded).astype(float)
 
     def features(self, coded: Array, calibration: Array) -> Array:
         """An indicator for each category and for a new one; each number, and whether it is a gap.
@@ -161,28 +160,20 @@ def _refuse_too_many(n_features: int, names: list[Hashable], cause: str = "") ->
 
 def _as_matrix(table: TableLike) -> Array:
     """A list may mix text and numbers, which NumPy would turn all into text."""
-    is_plain = isinstance(table, np.ndarray)
-    matrix = np.asarray(table, dtype=None if is_plain else object)
+    matrix = np.asarray(table, dtype=None if isinstance(table, np.ndarray) else object)
     return matrix[:, None] if matrix.ndim == 1 else matrix
 
 
 def _series_values(series: Series) -> Array:
-    if series.dtype.is_numeric() or series.dtype == nw.Boolean:
-        return np.asarray(series.cast(nw.Float64).to_numpy(), dtype=float)
-    if series.dtype in (nw.Datetime, nw.Date):
-        return np.asarray(series.dt.timestamp("ms").cast(nw.Float64).to_numpy(), dtype=float)
-    values = np.fromiter(column_values(series), dtype=object, count=len(series))
-    return _array_values(values) if series.dtype == nw.Object else values
+    if series.dtype in (nw.Categorical, nw.Enum):  # whose numbers are categories too
+        return np.fromiter(column_values(series), dtype=object, count=len(series))
+    return _array_values(series.to_numpy())
 
 
 def _array_values(values: Array) -> Array:
-    if values.dtype.kind in "biuf":
-        return values.astype(float)
-    is_gap = missing(values)
-    known = values[~is_gap]
-    if len(known) and all(isinstance(value, Real) for value in known):
-        return np.where(is_gap, np.nan, values).astype(float)
-    return values.astype(object)
+    """Booleans, dates and durations are numbers."""
+    (column,) = columns(values[:, None])
+    return column if kind_of(column) == "text" else as_floats(column)
 
 
 def _as_categories(values: Array) -> Array:
@@ -190,7 +181,7 @@ def _as_categories(values: Array) -> Array:
 
 
 def _as_numbers(values: Array, name: Hashable) -> Array:
-    numbers = np.full(len(values), np.nan) if missing(values).all() else _array_values(values)
+    numbers = _array_values(values)
     if numbers.dtype.kind != "f":
         raise ValueError(f"the conditional column {name!r} held numbers, but now holds text")
     if np.isinf(numbers).any():

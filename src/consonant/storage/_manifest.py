@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from ..calibration import VennAbersClassifier
 from ..forecasting import Forecaster, ForecastTracker
+from ..outliers import OutlierDetector
 from ..predictors import Predictor, Transductive
 from ..risk import MultiLabelClassifier, RiskPredictor, ThresholdClassifier
 from ._libraries import Origin, versions_for
@@ -29,6 +30,7 @@ Model: TypeAlias = (
     | VennAbersClassifier
     | ThresholdClassifier
     | MultiLabelClassifier
+    | OutlierDetector
     | Forecaster
     | ForecastTracker
 )
@@ -37,9 +39,11 @@ MODEL_CLASSES = (
     VennAbersClassifier,
     ThresholdClassifier,
     MultiLabelClassifier,
+    OutlierDetector,
     Forecaster,
     ForecastTracker,
 )
+_CHECKABLE = (Predictor, RiskPredictor, OutlierDetector)
 # The command line's account of the training table. It is JSON, whose shape is that package's.
 Schema: TypeAlias = dict[str, Any]
 
@@ -48,7 +52,7 @@ def to_members(model: Model, schema: Mapping[str, object] | None) -> dict[str, b
     """The members of a fitted model's file, with the manifest first."""
     # A forecaster holds its answers and no learner, so it has nothing to hide or to check.
     self_check = None
-    if isinstance(model, Predictor | RiskPredictor):
+    if isinstance(model, _CHECKABLE):
         model = without_unused_values(model)
         self_check = record_check(model)
     elif isinstance(model, VennAbersClassifier):
@@ -90,7 +94,7 @@ def from_members(
     # The command line's transductive models hold rows alone: whatever trains on them is valid.
     holds_rows_alone = schema is not None and isinstance(model, Transductive)
     checked = model.conformal_ if isinstance(model, VennAbersClassifier) else model
-    if check and isinstance(checked, Predictor | RiskPredictor) and not holds_rows_alone:
+    if check and isinstance(checked, _CHECKABLE) and not holds_rows_alone:
         recorded = decode(manifest.get("check"))  # version 1 has no such key
         self_check = None if recorded is None else SelfCheck.from_data(recorded)
         run_check(checked, self_check, origin)

@@ -23,6 +23,7 @@ from .schema._dataset import Dataset as Dataset
 from .schema._dataset import dataset_of as dataset_of
 from .schema._dataset import read_training_table as read_training_table
 from .schema._estimates import Estimates as Estimates
+from .schema._features import schema_without_target as schema_without_target
 from .schema._frame_reader import FrameColumn as FrameColumn
 from .schema._frame_reader import FrameReader as FrameReader
 from .schema._frame_reader import frame_schema as frame_schema

@@ -18,11 +18,12 @@ from ..._common.protocols import TableLike
 from ...data import positions, take_rows
 from ...imprecise import LabelSpace
 from ...nonconformity import AdaptedLabelScore, Score, Summary, adapt
+from ...outliers import OutlierDetector
 from ...predictors import Predictor
 from ...risk import RiskPredictor
 
 # The models whose files check themselves.
-Checkable: TypeAlias = Predictor | RiskPredictor
+Checkable: TypeAlias = Predictor | RiskPredictor | OutlierDetector
 
 _MOST_FOLDS = 5  # all have the same learner, so a change in a library shows in the first few
 # How far rounding may move a centre, as a share of its size. A single-precision model gets a few
@@ -53,6 +54,8 @@ def outputs_on(predictor: Checkable, rows: Array) -> Outputs:
         warnings.simplefilter("ignore")  # they would be about rows that the user never gave
         if isinstance(predictor, RiskPredictor):
             return Outputs(centres=[], scores=[predictor.model_scores(X)])
+        if isinstance(predictor, OutlierDetector):
+            return Outputs(centres=[], scores=[predictor.scores(X)])
         scores = predictor.trained_scores_[:_MOST_FOLDS]
         if not scores:  # an exact engine takes their place
             return Outputs(centres=[_predictions_as_numbers(predictor, X)], scores=[])

@@ -14,7 +14,7 @@ import pandas as pd
 from ..._common.arrays import Array
 from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
-from ...data import as_frame, categories_of, count_rows, positions
+from ...data import as_frame, categories_of, conditional_columns, count_rows, positions
 from ...dated import DatedPredictor
 from ...predictors import Predictor, Transductive
 from ._outputs import Checkable, outputs_or_none
@@ -60,6 +60,8 @@ def without_unused_values(predictor: CheckableT) -> CheckableT:
         return np.array_equal(before, after, equal_nan=True)
 
     placeholders = _candidates(frame, set(learnt_values(predictor, "categories_")))
+    for name in conditional_columns(getattr(predictor, "conditional", None)):
+        placeholders.pop(str(name), None)  # no score reads them, but the cutoffs do
     if not are_unused(placeholders):
         singly = list(placeholders.items())[:_MOST_TRIED_SINGLY]
         placeholders = {name: value for name, value in singly if are_unused({name: value})}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +20,7 @@ from ..columns._percents import Percents
 from ._column import Column
 from ._guards import identifies_rows
 from ._reader import as_dates, written
+from ._schema import Schema
 
 # Given all the columns that may be learnt from, and the outcomes, it names the time.
 TimeFinder: TypeAlias = Callable[[pd.DataFrame, Array], Hashable | None]
@@ -53,7 +54,8 @@ def choose_columns(
     find_time: TimeFinder | None,
 ) -> Chosen:
     kept = set(map(key, roles.keep))
-    usable = _usable_columns(table, roles, options, conventions)
+    others = (roles.target, *roles.other_targets, roles.group, *roles.drop)
+    usable = _usable_columns(table, others, roles.keep, options, conventions)
     time = None
     if roles.time is not None:
         time = _named_time(table, roles, options, conventions)
@@ -78,12 +80,46 @@ def choose_columns(
     return Chosen(features, time)
 
 
+def schema_without_target(
+    table: Table, drop: Sequence[str], keep: Sequence[str], options: ReadOptions
+) -> Schema:
+    """Settle the type of each column of a training table that has no target.
+
+    Parameters
+    ----------
+    table : Table
+        The whole table. Its notes get each column that is left out.
+    drop : sequence of str
+        Columns to leave out.
+    keep : sequence of str
+        Columns to use even if the file says that they are not features.
+    options : ReadOptions
+        What the user has said of the file.
+
+    Returns
+    -------
+    Schema
+        Every other column that is not empty is a feature, and any may have gaps in new rows.
+    """
+    conventions = Conventions()
+    usable = _usable_columns(table, drop, keep, options, conventions)
+    return Schema(
+        [replace(_feature(read), complete=False) for read in usable.values()],
+        ways=conventions.to_inherit(options),
+        header=table.header,
+        exact_times=True,
+    )
+
+
 def _usable_columns(
-    table: Table, roles: Roles, options: ReadOptions, conventions: Conventions
+    table: Table,
+    others: Sequence[str | None],
+    keep: Sequence[str],
+    options: ReadOptions,
+    conventions: Conventions,
 ) -> dict[str, _Read]:
-    others = (roles.target, *roles.other_targets, roles.group, *roles.drop)
     excluded = {key(name) for name in others if name is not None}
-    kept = set(map(key, roles.keep))
+    kept = set(map(key, keep))
     usable = {}
     # In the order of their names, so that the file's own order cannot sway a seeded learner.
     for name in map(tidy, sorted(table.header, key=key)):
