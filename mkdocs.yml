@@ -56,8 +56,8 @@ nav:
       - Later rows: guides/later-rows.md
       - Categories and groups: guides/groups.md
       - A shortlist with few duds: guides/selection.md
-      - Recall and precision: guides/error-rates.md
-      - Outliers: guides/outliers.md
+      - Keeping an error rate: guides/error-rates.md
+      - Find outliers: guides/outliers.md
       - Checking and tuning: guides/checking.md
   - Topics:
       - Reading a contour: contours.md

@@ -26,6 +26,8 @@ class CalibrationGuarantee(Guarantee):
         What is assumed besides the likeness of old and new rows.
     pools_rare_labels : bool, default=False
         Always False.
+    conditional : tuple of str, default=()
+        Always empty.
     has_folds : bool, default=False
         Whether the pair spans those of several folds.
 

@@ -28,6 +28,8 @@ class DatedGuarantee(Guarantee):
         What else is assumed.
     pools_rare_labels : bool, default=False
         Whether some labels had too few rows to be calibrated apart.
+    conditional : tuple of str, default=()
+        Always empty: ``conditional=`` holds only for rows within the training dates.
     is_forecast : bool, default=False
         Whether the forecaster answers some of the later rows.
     others : Guarantee, optional

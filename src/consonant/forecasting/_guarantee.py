@@ -38,6 +38,8 @@ class ForecastGuarantee(Guarantee):
         Always empty.
     pools_rare_labels : bool, default=False
         Always False.
+    conditional : tuple of str, default=()
+        Always empty.
     horizon : int
         The furthest step ahead.
 
