@@ -72,7 +72,6 @@ def test_identifiers_text_skew_and_later_dates_raise_no_alarm(model):
         ({"weight": 0.2, "postage": 8}, {"weight", "postage"}),
         ({"temperature": 0.0, "heat": 3}, {"heat"}),
     ],
-    ids=str,
 )
 def test_a_fault_is_found_and_named(model, cells, named):
     row = orders(3000, 1).assign(**cells)

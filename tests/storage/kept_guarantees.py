@@ -3,7 +3,6 @@
 `python -m tests.storage.kept_guarantees` writes the files of the current format version.
 """
 
-import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline

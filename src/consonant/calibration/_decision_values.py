@@ -7,7 +7,7 @@ import numpy as np
 from .._common.arrays import Array
 from .._common.protocols import TableLike, VectorLike
 from ..data import count_rows, positions
-from ..learners import call, model_output, trained_labels
+from ..learners import call, decision_table, model_output, trained_labels
 from ..nonconformity import ClassModelNC
 
 
@@ -24,13 +24,7 @@ class DecisionValues(ClassModelNC):
             values = np.zeros((count_rows(X), 1))
         else:
             values = model_output(call(self.model, "decision_function", X))
-        if values.ndim == 1:
-            values = np.column_stack([-values, values])
-        if values.shape[1] != len(classes):
-            raise ValueError(
-                f"decision_function gives {values.shape[1]} columns for {len(classes)} labels;"
-                ' set decision_function_shape="ovr"'
-            )
+        values = decision_table(values, len(classes))
         # A label that the classifier has not seen is at position −1, where this column goes.
         scores = np.pad(-values, [(0, 0), (0, 1)], constant_values=np.inf)
         return scores[:, positions(classes, labels)]

@@ -15,6 +15,7 @@ from .._common.parts import learnt_values
 from .._common.status_line import working
 from ..calibration import VennAbersClassifier
 from ..data import as_frame, column_values, is_missing
+from ..forecasting import Forecaster
 from ..imprecise import JointSpace, LabelSpace
 from ..predictors import Predictor
 from ..storage import read_model
@@ -76,9 +77,12 @@ def load_model(path: Path, trusted: list[str], content: bytes | None = None) -> 
     if isinstance(predictor, VennAbersClassifier):
         predictor = predictor.conformal_
     if not isinstance(predictor, Predictor):
+        remedy = "open it in Python, with consonant.load"
+        if isinstance(predictor, Forecaster):
+            remedy = f"a saved forecaster is for `consonant forecast --model {path}`"
         raise ValueError(
-            f"{path} holds a {type(predictor).__name__}, which answers for no table of new rows:"
-            f" a saved forecaster is for `consonant forecast --model {path}`"
+            f"{path} holds a model of the class {type(predictor).__name__}, which gives no regions"
+            f" for a table of new rows: {remedy}"
         )
     if stored_schema is not None:
         return SavedModel(predictor, Schema.from_data(stored_schema))

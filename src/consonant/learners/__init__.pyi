@@ -5,6 +5,7 @@ from ._even_columns import evened as evened
 from ._flat_forest import FlatForest as FlatForest
 from ._many_labels import MOST_LABELS_TO_BOOST as MOST_LABELS_TO_BOOST
 from ._outputs import call as call
+from ._outputs import decision_table as decision_table
 from ._outputs import model_output as model_output
 from ._outputs import predictions as predictions
 from ._outputs import probabilities as probabilities

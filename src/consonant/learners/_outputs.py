@@ -71,6 +71,18 @@ def model_output(output: ArrayLike | TableLike) -> Array:
     return values
 
 
+def decision_table(values: Array, n_labels: int) -> Array:
+    """The output of a ``decision_function`` as rows × labels. Two labels give only one column."""
+    if values.ndim == 1:
+        values = np.column_stack([-values, values])
+    if values.shape[1] != n_labels:
+        raise ValueError(
+            f"decision_function gives {values.shape[1]} columns for {n_labels} labels;"
+            ' set decision_function_shape="ovr"'
+        )
+    return values
+
+
 def call(model: Learner, method: str, X: TableLike, **options: object) -> ArrayLike:
     """``model.method(X, **options)``, with X in the form that the model takes."""
     if not isinstance(X, np.ndarray):  # which has no names to go by

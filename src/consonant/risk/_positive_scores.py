@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike
 from .._common.arrays import Array
 from .._common.protocols import Learner, TableLike, VectorLike
 from ..data import as_labels, count_rows, distinct, is_sparse, listed, positions, refuse_times
-from ..learners import call, is_precomputed, label_columns, probabilities, trained_labels
+from ..learners import (
+    call,
+    decision_table,
+    is_precomputed,
+    label_columns,
+    probabilities,
+    trained_labels,
+)
 
 
 def has_only_decision_values(model: object) -> bool:
@@ -53,15 +60,7 @@ def label_table(model: Learner, X: TableLike, labels: Array, one_column: bool = 
         return np.empty((0, len(labels)))
     if not has_only_decision_values(model):
         return probabilities(model, X, labels, one_column)
-    values = real_scores(call(model, "decision_function", X))
-    if values.ndim == 1:
-        values = np.column_stack([-values, values])
-    if values.shape[1] != len(labels):
-        raise ValueError(
-            f"decision_function gives {values.shape[1]} columns for {len(labels)} labels;"
-            ' set decision_function_shape="ovr"'
-        )
-    return values
+    return decision_table(real_scores(call(model, "decision_function", X)), len(labels))
 
 
 def column_for(label: Hashable, table: Array, labels: Array) -> Array:
