@@ -195,7 +195,7 @@ def test_labels_are_calibrated_apart_within_categories_that_have_enough_of_each(
         "within each label and category" in result.err and result.answers.set_90[0] == "late|paid"
     )
     write("old.csv", x=x, site=np.where(y == "late", "a", ["a", "b"] * 750), y=y)
-    assert "too few rows in some 'site'" in run(command).err
+    assert "calibrated together in all rows" in run(command).err
 
 
 def test_an_unseen_label_is_an_event_too(run):

@@ -145,3 +145,18 @@ def test_a_table_against_itself_is_warned_of(run):
 def test_bad_input_is_refused(run, words, cause):
     write({}, n_old=40, n_new=3)
     run(words).refused(cause)
+
+
+@pytest.mark.parametrize("name", ["new.csv", "new.xlsx"])
+def test_a_cell_that_is_no_number_or_date_is_flagged_and_kept(run, name):
+    new = write({}).astype(object)
+    faults = {5: ("floor", "top"), 40: ("listed", "31/02/2024"), 90: ("price", "on request")}
+    for row, (column, value) in faults.items():
+        new.loc[row, column] = value
+    new.to_csv("new.csv", index=False)
+    new.to_excel("new.xlsx", index=False)
+    result = run(f"outliers {name} --train old.csv")
+    found = flagged(result)
+    for row, (column, value) in faults.items():
+        assert found[row].startswith(column)
+        assert result.table.loc[row, column] == value

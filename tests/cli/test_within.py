@@ -90,3 +90,13 @@ def test_a_wrong_combination_is_refused(run, new, options, cause):
 def test_new_rows_need_the_column(run, new):
     new.drop(columns="age").to_csv("new.csv", index=False)
     run("predict new.csv --train old.csv --target y --within age").refused("new.csv", "'age'")
+
+
+def test_one_small_group_does_not_cost_a_rare_label_its_promise(run, rng):
+    y = np.where(rng.random(4000) < 0.15, "bad", "good")
+    job = rng.choice(["fixed", "free", "other"], 4000, p=[0.6, 0.37, 0.03])
+    table = pd.DataFrame({"x": rng.normal(size=4000) + (y == "bad"), "job": job, "y": y})
+    table[:3000].to_csv("old.csv", index=False)
+    table[3000:].to_csv("new.csv", index=False)
+    sets = run("predict new.csv --train old.csv --target y --learner linear --within job").table
+    assert 0.83 < sets.set_90[y[3000:] == "bad"].str.contains("bad").mean() < 0.98

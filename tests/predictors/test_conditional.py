@@ -248,6 +248,54 @@ def test_labels_that_the_model_lacks_count_in_their_group():
 
 
 @quietly
+@pytest.mark.parametrize("pool_rare", [False, True])
+def test_new_labels_that_gather_in_one_group_are_covered_by_label_too(pool_rare):
+    rng = np.random.default_rng(6)
+    X = rng.normal(size=(280, 2))
+    y = np.where(X[:, 0] + rng.normal(size=280) > 0, "a", "b")
+    learner = FrozenEstimator(LogisticRegression().fit(X[80:], y[80:]))
+    X, y = X[:80], y[:80]
+    group = X[:, 1] > 0.8
+    y[np.flatnonzero(group)[:6]] = list("cdefgh")
+    model = cn.InductiveClassifier(
+        learner, conditional=lambda X: X[:, 1] > 0.8, mondrian=True, pool_rare=pool_rare
+    )
+    misses = left_out_misses(model, X, y, 0.25)
+    assert misses[group].mean() <= 0.25
+    assert 0.15 < misses[~group].mean() <= 0.25
+
+
+@quietly
+def test_a_label_that_the_model_lacks_has_one_p_value_in_any_batch():
+    rng = np.random.default_rng(8)
+    X = rng.normal(size=(900, 2))
+    y = np.where(X[:, 0] + rng.normal(size=900) > 0, "a", "b")
+    learner = LogisticRegression().fit(X[:200], y[:200])
+    y[rng.random(900) < 0.25] = "c"
+    model = cn.InductiveClassifier(learner, conditional=[1]).calibrate(X[200:700], y[200:700])
+    alone = model.p_values(X[700:703])
+    together = model.p_values(X[700:])
+    assert np.array_equal(alone, together[:3])
+    assert 0.15 < together[:, 2].min() < 0.4
+
+
+def test_a_column_of_the_precomputed_output_cannot_be_taken_for_a_covariate():
+    chances = np.linspace(0.1, 0.9, 40)
+    table = np.column_stack([1 - chances, chances])
+    with pytest.raises(ValueError, match="the model's own output"):
+        cn.InductiveClassifier("precomputed", conditional=[1]).calibrate(table, chances > 0.5)
+    with pytest.raises(ValueError, match="the model's own output"):
+        cn.InductiveRegressor("precomputed", conditional=[0]).calibrate(table[:, :1], chances)
+
+
+def test_precomputed_rows_may_be_lists_and_positions_numpy_integers():
+    rows = [[float(i), "ab"[i % 2]] for i in range(40)]
+    y = [i + (1, 5)[i % 2] for i in range(40)]
+    model = cn.InductiveRegressor("precomputed", conditional=list(np.arange(1, 2)))
+    assert model.calibrate(rows, y).predict_region(rows[:2]).size.tolist() == [2, 10]
+
+
+@quietly
 def test_scores_that_differ_only_far_down_are_not_reordered():
     rng = np.random.default_rng(7)
     group = np.arange(60) % 2 == 0

@@ -213,3 +213,10 @@ def test_calibrate_takes_new_rows_and_refuses_the_training_rows():
 def test_bad_labels_are_refused(y, message):
     with pytest.raises(ValueError, match=message):
         calibrated([[0.1, 0.2], [0.3, 0.4]], y)
+
+
+def test_numbered_columns_are_matched_by_name():
+    chances = pd.DataFrame(np.random.default_rng(0).random((200, 2)))
+    y = (chances > 0.5).astype(int)
+    model = cn.MultiLabelClassifier("precomputed").calibrate(chances, y[[1, 0]])
+    assert model.predict_sets(pd.DataFrame([[0.99, 0.01]])) == [{0}]

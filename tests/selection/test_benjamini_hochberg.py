@@ -48,3 +48,10 @@ def test_weak_evidence_is_no_want_of_rows(p_values):
 def test_a_rate_must_be_a_share(fdr):
     with pytest.raises(ValueError, match="between 0 and 1"):
         benjamini_hochberg([0.5], fdr, 9)
+
+
+@pytest.mark.parametrize(("n_at_floor", "advice"), [(6, "chance alone"), (40, "Calibrate on more")])
+def test_more_rows_are_advised_only_if_chance_does_not_explain_the_best_rows(n_at_floor, advice):
+    p_values = np.where(np.arange(3000) < n_at_floor, 1 / 501, 0.9)
+    with pytest.warns(cn.ConformalWarning, match=advice):
+        benjamini_hochberg(p_values, 0.1, 500)

@@ -300,3 +300,14 @@ def test_there_may_be_no_new_rows(kind):
     event = cn.above(1)
     model.fit(X, y)
     assert model.select(X[:0], event).mask.shape == model.event_scores(X[:0], event).shape == (0,)
+
+
+def test_tied_calibration_rows_are_not_sorted_by_outcome():
+    """A threshold splits them by a fixed seed, which must be blind to the outcomes."""
+    rng = np.random.default_rng(0)
+    first_rows = []
+    for _ in range(60):
+        y = rng.permutation(np.arange(30) < 15)
+        model = cn.InductiveClassifier("precomputed").calibrate(np.tile([0.2, 0.8], (30, 1)), y)
+        first_rows.append(model.calibration_event_scores({True})[1][0])
+    assert 0.3 < np.mean(first_rows) < 0.7

@@ -32,6 +32,11 @@ def warn(message: str) -> None:
     warnings.warn(message, ConformalWarning, stacklevel=level)
 
 
+def as_percent(share: float) -> str:
+    """With all the digits of a level that the user gave: 0.1 is 10%, and 0.999 is 99.9%."""
+    return f"{100 * share:.10g}%"
+
+
 def check_choice(name: str, value: object, allowed: Sequence[str]) -> None:
     if value not in allowed:
         raise ValueError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")

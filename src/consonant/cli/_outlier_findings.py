@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from .._common.arrays import Array
-from .._common.rounding import to_kept_digits
+from .._common.messages import as_percent
 from ..ranking import p_value
 from ..tables import Notes
 
@@ -71,7 +71,7 @@ class Findings:
 
     def note(self, notes: Notes) -> None:
         n_rows = len(self.selection.mask)
-        rate = f"{100 * self.selection.fdr:.10g}%"
+        rate = as_percent(self.selection.fdr)
         if self.selection.n_selected:
             notes.add(
                 f"outliers: {self.selection.n_selected:,} of {n_rows:,} rows; on average at most"
@@ -93,12 +93,13 @@ class Findings:
                 )
 
     def _note_too_few(self, notes: Notes) -> None:
-        """k of m rows are flagged once the least p-value, 1 / (n + 1), is at most fdr × k / m."""
+        from ..selection import rows_to_select
+
         n_rows = len(self.selection.mask)
         n_beyond = int(self.is_beyond_all.sum())
         if not n_rows:
             return
-        n_needed = math.ceil(to_kept_digits(n_rows / (self.selection.fdr * max(n_beyond, 1)))) - 1
+        n_needed = rows_to_select(max(n_beyond, 1), n_rows, self.selection.fdr)
         if n_beyond:
             notes.add(
                 f"rows stranger than all {self.n_calibration:,} held-out training rows:"

@@ -24,6 +24,7 @@ from ._options import Reading
 from ._outlier_options import Screening
 
 _FEWEST_ROWS = 4  # two to learn from, and two to compare with
+_WILD_DAY = 100_000  # counted from 1970, so in the 23rd century, which pandas can still hold
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,16 @@ def read_tables(
 
 
 def judged_columns(reader: Reader, table: Table) -> pd.DataFrame:
-    """Each date is one column of dates, without the month and weekday that a learner gets."""
-    frame = reader.features(table)[reader.schema.names]
+    """Each date is one column of dates, without the month and weekday that a learner gets.
+
+    A cell that is no number or date, in a column of those, gets a value far from any real one.
+    """
+    table, unreadable = reader.without_unreadable(table)
+    frame = reader.features(table)[reader.schema.names].copy()
+    for column in reader.schema.features:
+        if column.name in unreadable:
+            wild = _WILD_DAY if column.kind == "date" else np.inf
+            frame.loc[unreadable[column.name], column.name] = wild
     dates = {
         column.name: np.round(frame[column.name].to_numpy() * SECONDS_A_DAY).astype("M8[s]")
         for column in reader.schema.features

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.messages import as_percent
 from .._common.protocols import TableLike
 from ..data import missing, positions
 from ..dated import DatedPredictor
@@ -27,7 +28,7 @@ from ._options import Picking
 from ._warnings import noting_warnings
 
 _DELTA = 0.1  # the chance that the calibration rows mislead a threshold
-# A threshold's messages quote its labels.
+# A threshold's messages name its labels.
 _HIT = "in the event"
 _MISS = "outside the event"
 
@@ -87,7 +88,10 @@ def marks_of(answerer: Answerer, seen: Sequence[Seen], picking: Picking) -> Mark
     if picking.select is not None:
         pieces = [piece.evidence for piece in seen if piece.evidence is not None]
         selection = Evidence.joined(pieces).select(picking.select)
-        promise = f"On average, at most {_percent(selection.fdr)} of those do not have the event."
+        promise = (
+            f"On average, at most {as_percent(selection.fdr)} of those do not have the event. The"
+            " list is as long as that allows, so its weakest rows may have a low `probability`."
+        )
         marks.add("selected", selection.mask, promise)
     if picking.is_flagging:
         scores = np.concatenate([piece.scores for piece in seen if piece.scores is not None])
@@ -137,23 +141,20 @@ def _flag(answerer: Answerer, scores: Array, picking: Picking, marks: Marks) -> 
         threshold.calibrate(old_scores, np.where(happened, _HIT, _MISS), classes=[_HIT, _MISS])
     flags = threshold.flag(scores) if len(scores) else np.zeros(0, dtype=bool)
     if threshold.shortfall_ is not None:
-        marks.add("flagged", flags, f"{threshold.shortfall_[0].upper()}{threshold.shortfall_[1:]}")
+        shortfall = threshold.shortfall_.replace(repr(_HIT), _HIT)
+        marks.add("flagged", flags, f"{shortfall[0].upper()}{shortfall[1:]}.")
         return
-    claim = "of the flagged rows have the event"
-    if picking.recall is not None:
-        claim = "of the rows with the event get flagged"
+    if picking.precision is not None:
+        claim = f"{as_percent(picking.precision)} of the flagged rows have the event"
+    else:
+        assert picking.recall is not None
+        claim = f"{as_percent(picking.recall)} of the rows with the event get flagged"
     marks.add(
         "flagged",
         flags,
-        f"With {_percent(1 - _DELTA)} confidence, in the long run at least"
-        f" {_percent(picking.recall or picking.precision)} {claim} (the threshold is from"
-        f" {len(happened):,} calibration rows, of which {happened.sum():,} have it).",
+        f"With {as_percent(1 - _DELTA)} confidence, in the long run at least {claim} (the threshold"
+        f" is from {len(happened):,} calibration rows, of which {happened.sum():,} have it).",
     )
-
-
-def _percent(share: float | None) -> str:
-    assert share is not None
-    return f"{100 * share:.10g}%"
 
 
 def _calibrated(predictor: Predictor) -> Predictor:

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .._common.arrays import Array
 from .._common.status_line import working
 from ..data import label_codes
 from ..dated import DatedPredictor, orders_rows, outcomes_move
@@ -24,6 +25,8 @@ from ._options import Training
 _LARGEST_SEED = 2**32 - 1  # that scikit-learn takes
 _CALIBRATION_SHARE = 0.25  # an inductive predictor's default
 _FEWEST_OF_A_LABEL = 15  # expected calibration rows, which gives nine or more 96 times in 100
+# Small categories may have vague sets, sooner than every label lose its promise in the large ones.
+_MOST_SHARE_IN_SCARCE_CATEGORIES = 0.25
 
 
 def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predictor:
@@ -88,21 +91,27 @@ def _mondrian_rule(data: Dataset, training: Training, recipe: Recipe, notes: Not
         return True
     if training.pooled or not data.is_classification:
         return False
-    texts = {column.name for column in data.schema.features if column.kind == "text"}
-    categories = {name: data.X[name].to_numpy() for name in data.within if name in texts}
+    categories = {name: _groups_within(data.X[name]) for name in data.within}
     if data.by is not None:
         categories[str(training.by)] = data.by
     calibrated_share = _CALIBRATION_SHARE if recipe.method == "inductive" else 1
     for name, values in categories.items():
-        # A label that is scarce in some category could never be ruled out there.
-        counts = pd.crosstab(label_codes(data.y), label_codes(np.asarray(values).astype(str)))
-        if calibrated_share * counts.to_numpy().min() < _FEWEST_OF_A_LABEL:
+        # A label that is scarce in a category can never be ruled out there.
+        counts = pd.crosstab(label_codes(np.asarray(values).astype(str)), label_codes(data.y))
+        is_scarce = calibrated_share * counts.min(axis=1) < _FEWEST_OF_A_LABEL
+        if counts[is_scarce].to_numpy().sum() > _MOST_SHARE_IN_SCARCE_CATEGORIES * len(data.y):
             notes.add(
-                f"some label has too few rows in some {name!r}, so all labels are calibrated"
-                " together there, and a rare one may often be missed"
+                f"some label has too few rows to be calibrated apart by {name!r} as well, so labels"
+                " are calibrated together in all rows, and a rare one may often be missed"
             )
             return False
     return None
+
+
+def _groups_within(column: pd.Series) -> Array:
+    """A column of measurements leaves all the rows in one group."""
+    is_measured = column.dtype.kind == "f" and column.nunique() > 2
+    return np.zeros(len(column)) if is_measured else np.asarray(column.to_numpy())
 
 
 @working("Training")

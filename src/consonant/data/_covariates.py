@@ -29,9 +29,9 @@ def conditional_columns(rule: ConditionalRule) -> list[Hashable]:
     """The names or positions that a rule lists; none if it is a function."""
     if rule is None or callable(rule):
         return []
-    keys = [rule] if isinstance(rule, str | int) else np.asarray(rule, dtype=object).tolist()
-    is_list = isinstance(keys, list) and all(type(key) in (str, int) for key in keys)
-    if not (is_list and keys):
+    given = np.atleast_1d(np.asarray(rule, dtype=object))
+    keys = [key.item() if isinstance(key, np.generic) else key for key in given]
+    if not (keys and all(type(key) in (str, int) for key in keys)):
         raise TypeError(
             "conditional is a column's name, a list of names, or a function of X that gives a"
             " matrix; for an array of categories, use by="

@@ -118,6 +118,11 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         self
             The fitted detector.
         """
+        if "groups" in fit_params:
+            raise TypeError(
+                "OutlierDetector takes no groups=, since its proof is for independent rows: give"
+                " one row of each group"
+            )
         detector = self._given_detector
         if is_precomputed(detector) or is_trained_for_good(detector):
             if fit_params:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .._common.messages import as_percent
 from ..imprecise import AlphaByLabel
 from ..predictors import Guarantee
 from ..ranking import check_alpha
@@ -59,7 +60,7 @@ class OutlierGuarantee(Guarantee):
         """
         alpha = check_alpha(alpha)
         return (
-            f"On average, at most {100 * alpha:.10g}% of usual rows get a p-value of {alpha:g} or"
+            f"On average, at most {as_percent(alpha)} of usual rows get a p-value of {alpha:g} or"
             " less."
         )
 

@@ -1,7 +1,7 @@
 """Stage 3: scores become p-values, by their rank among the calibration scores."""
 
 from ._beta_band import check_delta
-from ._levels import Counts, Floor, Levels, check_alpha, check_levels
+from ._levels import Counts, Floor, Levels, check_alpha, check_levels, rows_needed
 from ._lumps import spread_over_lumps
 from ._masses import Masses
 from ._p_values import count_needed, exceeds, p_value, p_value_with_more_rows
@@ -74,6 +74,7 @@ __all__ = [
     "p_value_with_more_rows",
     "pooled",
     "raised",
+    "rows_needed",
     "smoothed_p_values",
     "spread_over_lumps",
     "typical_size",

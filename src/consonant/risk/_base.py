@@ -97,7 +97,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
             )
 
     def _reads_features(self) -> bool:
-        return not is_precomputed(self.estimator)
+        return not is_precomputed(vars(self).get("estimator_", self.estimator))
 
     def _as_rows(self, X: TableLike) -> TableLike:
         if is_dask(X):
@@ -114,7 +114,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
                 "a booster is trained already, and fit does not train it again: the promise holds"
                 " only if it has seen none of these rows"
             )
-        needs_training = self._reads_features() and not is_trained_for_good(self.estimator)
+        needs_training = not (is_precomputed(self.estimator) or is_trained_for_good(self.estimator))
         if fit_params and not needs_training:
             raise TypeError(f"there is no learner to pass {listed(fit_params)} to")
         return needs_training
@@ -132,6 +132,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _first_rows(self, X: TableLike) -> TableLike:
         """Rows whose columns all later ones must have."""
         X = self._as_rows(X)
+        self.__dict__.pop("estimator_", None)  # the last model may have read another kind of row
         self._remember_columns(X)
         return X
 

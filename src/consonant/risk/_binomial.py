@@ -45,9 +45,9 @@ def passes(n_hits: Integers, n_trials: Integers, target: float, delta: float) ->
     return np.asarray(lowered(binomial_p_value(n_hits, n_trials, target)) <= delta)
 
 
-def positives_needed(target: float, delta: float) -> int:
-    """The fewest rows that can pass, which they do only if all are hits."""
-    most_too_few = last_true(lambda n: ~passes(n, n, target, delta), 0, _MOST_ROWS)
+def positives_needed(target: float, delta: float, n_wrong: int = 0) -> int:
+    """The fewest hits that pass, beside that many rows that are none."""
+    most_too_few = last_true(lambda n: ~passes(n, n + n_wrong, target, delta), 0, _MOST_ROWS)
     return int(most_too_few) + 1
 
 

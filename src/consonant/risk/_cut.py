@@ -19,7 +19,7 @@ _SHARE_FOR_START = 0.25
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ScoredRows:
     """Independent rows that the model has not seen. `label` and `unit` are for messages."""
 
     scores: Array
@@ -52,7 +52,7 @@ class Cut:
         return np.asarray(scores >= self.least_flagged)
 
 
-def cut_for_recall(rows: Evidence, target: Target) -> Cut:
+def cut_for_recall(rows: ScoredRows, target: Target) -> Cut:
     threshold = recall_threshold(rows.scores[rows.is_positive], target.level, target.delta)
     if threshold is None:
         return Cut(-np.inf, -np.inf, target.shortfall(_too_few(rows, target)))
@@ -60,7 +60,7 @@ def cut_for_recall(rows: Evidence, target: Target) -> Cut:
 
 
 def cut_for_precision(
-    rows: Evidence, target: Target, start: float | None, random: np.random.RandomState
+    rows: ScoredRows, target: Target, start: float | None, random: np.random.RandomState
 ) -> Cut:
     """`start` must owe nothing to these rows. Without one, some of them are spent to choose it."""
     if start is None:
@@ -79,7 +79,7 @@ def cut_for_precision(
     return Cut(threshold, max(float(least_tied(threshold, rows.is_single)), least_passed))
 
 
-def _too_few(rows: Evidence, target: Target) -> str:
+def _too_few(rows: ScoredRows, target: Target) -> str:
     n_needed = positives_needed(target.level, target.delta)
     return (
         f"it takes at least {n_needed:,} calibration {rows.unit} that are {rows.label!r}, and"
@@ -87,14 +87,16 @@ def _too_few(rows: Evidence, target: Target) -> str:
     )
 
 
-def _why_start_failed(rows: Evidence, target: Target, start: float) -> str:
+def _why_start_failed(rows: ScoredRows, target: Target, start: float) -> str:
     n_needed = positives_needed(target.level, target.delta)
     if np.count_nonzero(rows.is_positive) < n_needed:
         return _too_few(rows, target)
     are_hits = rows.is_positive[rows.scores >= start]
+    n_hits = int(np.count_nonzero(are_hits))
+    n_wrong = len(are_hits) - n_hits
     return (
-        f"the most promising one flags {len(are_hits):,} calibration {rows.unit}, of which"
-        f" {np.count_nonzero(are_hits):,} are {rows.label!r}. It takes at least {n_needed:,} with"
-        f" no false alarm, and more with any: ask for less, or give more {rows.unit} or a better"
-        " model"
+        f"the most promising one flags {n_hits:,} calibration {rows.unit} that are {rows.label!r}"
+        f" and {n_wrong:,} besides, and beside that many it takes"
+        f" {positives_needed(target.level, target.delta, n_wrong):,}. Ask for less, or give more"
+        f" {rows.unit} or a better model"
     )

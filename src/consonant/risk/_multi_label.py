@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Hashable
 from typing import Self
 
@@ -10,9 +9,9 @@ import numpy as np
 from sklearn.utils import ClassifierTags, Tags
 
 from .._common.arrays import Array
-from .._common.messages import warn
+from .._common.messages import as_percent, warn
 from .._common.protocols import Learner, Seed, TableLike, VectorLike
-from .._common.rounding import complement, to_kept_digits
+from .._common.rounding import complement
 from .._common.saved import Saved
 from ..data import (
     check_groups,
@@ -26,7 +25,7 @@ from ..data import (
     take_rows,
 )
 from ..predictors import all_or_nothing
-from ..ranking import exceeds
+from ..ranking import exceeds, rows_needed
 from ._base import RiskPredictor, require_rows
 from ._guarantee import RiskGuarantee
 from ._label_models import LabelModels, is_table_a_label, label_scores, presence_columns
@@ -34,7 +33,7 @@ from ._label_sets import LabelSets
 from ._missed_share import MissedShare
 from ._positive_scores import real_scores
 from ._rounding import is_single_precision
-from ._targets import as_percent, check_target
+from ._targets import check_target
 
 # With this share of rows that have no label, the others may miss twice what was asked.
 _MANY_EMPTY_ROWS = 0.5
@@ -320,7 +319,7 @@ class MultiLabelClassifier(RiskPredictor):
         labels = sets.labels
         if classes is not None:
             labels = check_labels(classes)
-        elif names is not None and names != list(range(n_columns)):
+        elif names is not None and (names != list(range(n_columns)) or set(names) == set(labels)):
             labels = check_labels(names)
         elif not sets.is_matrix and set(labels.tolist()) <= set(range(n_columns)):
             labels = np.arange(n_columns)
@@ -369,7 +368,7 @@ class MultiLabelClassifier(RiskPredictor):
         miss_rate = _miss_rate(recall)
         if not exceeds(floor, miss_rate):
             return False
-        n_needed = math.ceil(to_kept_digits(1 / miss_rate)) - 1
+        n_needed = rows_needed(miss_rate)
         things = "groups" if self.grouped_ else "rows"
         warn(
             f"too few rows for recall={recall:g}: it needs at least {n_needed:,} calibration"

@@ -8,6 +8,7 @@ from typing import Literal, Self
 
 import numpy as np
 
+from .._common.messages import as_percent
 from .._common.rounding import complement
 from ..ranking import check_delta
 
@@ -36,8 +37,7 @@ class Target:
         return cls("recall", check_target("recall", recall), check_delta(delta))
 
     def claim(self, label: str) -> str:
-        confidence = as_percent(float(complement(self.delta)))
-        opening = f"With {confidence} confidence, at least {as_percent(self.level)} of the new rows"
+        opening = f"With {self._confidence}, at least {as_percent(self.level)} of the new rows"
         if self.name == "recall":
             return f"{opening} that are {label} get flagged"
         return f"{opening} that get flagged are {label}"
@@ -45,9 +45,13 @@ class Target:
     def shortfall(self, cause: str) -> str:
         rows = "every row" if self.name == "recall" else "no row"
         return (
-            f"no threshold can promise a {self.name} of {self.level:g} at delta={self.delta:g}, so"
+            f"no threshold can promise a {self.name} of {self.level:g} with {self._confidence}, so"
             f" {rows} is flagged: {cause}"
         )
+
+    @property
+    def _confidence(self) -> str:
+        return f"{as_percent(float(complement(self.delta)))} confidence"
 
 
 def check_target(name: str, value: object) -> float:
@@ -63,7 +67,3 @@ def check_target(name: str, value: object) -> float:
     if not 0 < target < 1:
         raise ValueError(f"{name} must be between 0 and 1, not {target:g}")
     return target
-
-
-def as_percent(share: float) -> str:
-    return f"{100 * share:.10g}%"

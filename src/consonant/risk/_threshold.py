@@ -31,7 +31,7 @@ from ..learners import train_classifier, trained_labels
 from ..predictors import Examples, all_or_nothing
 from ._base import RiskPredictor, require_rows
 from ._binomial import choose_start, positives_needed
-from ._cut import Evidence, cut_for_precision, cut_for_recall
+from ._cut import ScoredRows, cut_for_precision, cut_for_recall
 from ._doubts import warn_if_backwards, warn_if_commoner
 from ._guarantee import RiskGuarantee
 from ._holding_out import one_row_a_group, with_enough_positives
@@ -403,19 +403,19 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         groups = group_codes(examples.groups, len(examples))
         rows = one_row_a_group(groups, len(examples), random)
         scores = self._scores(examples.X)
-        evidence = Evidence(
+        scored = ScoredRows(
             scores,
             self._is_positive(examples.y),
             is_single=self._reads_features() and is_single_precision(scores),
             label=self.pos_label_,
             unit="rows" if groups is None else "groups",
         ).take(rows)
-        warn_if_backwards(evidence.label, evidence.scores, evidence.is_positive)
+        warn_if_backwards(scored.label, scored.scores, scored.is_positive)
         target = self._target()
         if target.name == "recall":
-            self.cut_ = cut_for_recall(evidence, target)
+            self.cut_ = cut_for_recall(scored, target)
         else:
-            self.cut_ = cut_for_precision(evidence, target, self.start_, random)
+            self.cut_ = cut_for_precision(scored, target, self.start_, random)
         self.grouped_ = groups is not None
         self.claim_ = target.claim(repr(self.pos_label_))
         if self.cut_.shortfall is not None:

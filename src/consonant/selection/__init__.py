@@ -1,9 +1,9 @@
 """Picking rows with a limit on false discoveries."""
 
 from ..nonconformity import SUMMARY_PARTS
-from ._benjamini_hochberg import benjamini_hochberg, check_fdr
+from ._benjamini_hochberg import benjamini_hochberg, check_fdr, rows_to_select
 from ._evidence import Evidence
-from ._kept_rows import KeptRows
+from ._kept_rows import KeptRows, ProfilesT
 from ._profiles import LabelProfiles, NumberProfiles, Profiles, least_among
 from ._selection import Selection
 
@@ -22,8 +22,10 @@ __all__ = [
     "LabelProfiles",
     "NumberProfiles",
     "Profiles",
+    "ProfilesT",
     "Selection",
     "benjamini_hochberg",
     "check_fdr",
     "least_among",
+    "rows_to_select",
 ]

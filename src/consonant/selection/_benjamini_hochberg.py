@@ -11,12 +11,15 @@ from numpy.typing import ArrayLike
 from .._common.arrays import Array, Numbers
 from .._common.messages import warn
 from .._common.rounding import EPSILON, to_kept_digits
+from ..ranking import check_alpha
 from ._selection import Selection
 
 # A p-value is a ratio of counts, and often equals its limit: 1/10 = 0.3 × 1/3. The two sides take
 # four roundings of at most EPSILON / 2 in all, so this factor makes equal ratios compare as equal.
 # At a rate of two decimals, unequal ones lie further apart while old rows × new rows < 10¹³.
 _ROUNDING = 1 + 3 * EPSILON
+
+_LEAST_USUAL_CHANCE = 0.05
 
 _OF_EACH = {"label": " of each label outside the event", "category": " in each category"}
 
@@ -39,7 +42,7 @@ def check_fdr(fdr: float) -> float:
             f"fdr is the share of selected rows that may be wrong, such as 0.1, so it must be a"
             f" number between 0 and 1, not {fdr!r}"
         )
-    return float(fdr)
+    return check_alpha(fdr)
 
 
 def benjamini_hochberg(
@@ -99,20 +102,46 @@ def _warn_if_too_few(
     where = "".join(_OF_EACH[name] for name in within)
     if n_at_floor:
         have = int(n_calibration[is_at_floor].min())
+        advice = "Calibrate on more rows, or allow a higher rate"
+        if _chance_of_so_many(n_at_floor, n_rows, have) > _LEAST_USUAL_CHANCE:
+            advice = (
+                "But chance alone often gives that many rows this p-value, so more may not help"
+            )
         warn(
             f"nothing is selected: {n_at_floor:,} of the {n_rows:,} rows got the least p-value that"
             f" {have:,} calibration rows allow, and selecting so few at a false discovery rate of"
-            f" {fdr:g} needs at least {_rows_needed(fdr, n_at_floor / n_rows):,} calibration"
-            f" rows{where}. Calibrate on more rows, or allow a higher rate"
+            f" {fdr:g} needs at least {rows_to_select(n_at_floor, n_rows, fdr):,} calibration"
+            f" rows{where}. {advice}"
         )
     elif not _is_at_most(floors.min(), fdr):
         warn(
             f"nothing can be selected with {int(n_calibration.max()):,} calibration rows: a false"
-            f" discovery rate of {fdr:g} needs at least {_rows_needed(fdr, 1):,} calibration"
-            f" rows{where}. Calibrate on more rows, or allow a higher rate"
+            f" discovery rate of {fdr:g} needs at least {rows_to_select(n_rows, n_rows, fdr):,}"
+            f" calibration rows{where}. Calibrate on more rows, or allow a higher rate"
         )
 
 
-def _rows_needed(fdr: float, share_selected: float) -> int:
-    """The least n with 1 / (n + 1) ≤ fdr × the share."""
-    return math.ceil(to_kept_digits(1 / (fdr * share_selected))) - 1
+def _chance_of_so_many(n_at_floor: int, n_rows: int, n_calibration: int) -> float:
+    """That in a random order of the new and the calibration rows, the first so many are new."""
+    n_left = n_rows - np.arange(n_at_floor)
+    return float(np.prod(n_left / (n_left + n_calibration)))
+
+
+def rows_to_select(n_selected: int, n_rows: int, fdr: float) -> int:
+    """Count the calibration rows that it takes to select a few of many rows.
+
+    Parameters
+    ----------
+    n_selected : int
+        How many are to be selected.
+    n_rows : int
+        The number of new rows.
+    fdr : float
+        The limit on the false discovery rate.
+
+    Returns
+    -------
+    int
+        The least n with 1 / (n + 1) ≤ fdr × n_selected / n_rows.
+    """
+    return math.ceil(to_kept_digits(n_rows / (fdr * n_selected))) - 1

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._common.arrays import Array
+from .._common.messages import as_percent
 from ..data import frame
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ class Selection:
     @property
     def guarantee(self) -> str:
         """The promise, if new rows are independent and like the calibration rows."""
-        percentage = f"{100 * self.fdr:.10g}%"
+        percentage = as_percent(self.fdr)
         return f"On average, at most {percentage} of the selected rows are false discoveries."
 
     def to_frame(self) -> pd.DataFrame:

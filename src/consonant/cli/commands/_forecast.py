@@ -157,11 +157,15 @@ def _continued(
 
 def _load(model: Path) -> tuple[Forecaster, Schema | None]:
     from ...forecasting import Forecaster, ForecastTracker
+    from ...outliers import OutlierDetector
+    from ...risk import MultiLabelClassifier, ThresholdClassifier
     from ...storage import read_model
 
     forecaster, stored_schema = read_model(model)
     if isinstance(forecaster, ForecastTracker):
         raise ValueError(f"{model} holds a ForecastTracker, which needs your forecasts in Python")
+    if isinstance(forecaster, OutlierDetector | ThresholdClassifier | MultiLabelClassifier):
+        raise ValueError(f"{model} holds no forecaster: open it in Python, with consonant.load")
     if not isinstance(forecaster, Forecaster):
         raise ValueError(
             f"{model} holds a predictor, not a forecaster: use it with `consonant predict NEW"

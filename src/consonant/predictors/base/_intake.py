@@ -213,8 +213,9 @@ class IntakeMixin(ColumnsMixin, ABC):
     def _without_grouping_columns(self, X: TableLike) -> TableLike:
         """A model's precomputed output does not include the columns that name a row's groups."""
         grouping = conditional_columns(self.conditional)
-        if grouping and isinstance(X, np.ndarray) and not self._reads_features():
-            return np.delete(X, np.array(grouping), axis=1)
+        if grouping and isinstance(X, np.ndarray | list) and not self._reads_features():
+            rows = X if isinstance(X, np.ndarray) else np.array(X, dtype=object)
+            return np.delete(rows, np.array(grouping), axis=1)
         if isinstance(self.mondrian, str):
             grouping.append(self.mondrian)
         names = column_names(X) if grouping else None

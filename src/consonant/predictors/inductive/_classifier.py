@@ -22,7 +22,6 @@ from ...ranking import (
     Ranking,
     Strata,
     Weights,
-    overruled,
 )
 from .._calibration import CalibrationRows
 from ..base import (
@@ -33,7 +32,7 @@ from ..base import (
     count_labels,
     rank_strays,
 )
-from ._conditional_labels import ForeignLabels
+from ._conditional_labels import ForeignLabels, sparing_strays
 from ._conditioning import Conditioning
 from ._selecting_labels import SelectingLabels
 
@@ -172,7 +171,7 @@ class InductiveClassifier(SelectingLabels):
         if classes is None:
             classes = getattr(self.nonconformity_, "classes", None)
         foreknown = distinct(self._models_labels(), [] if classes is None else classes)
-        plan = self.label_plan_ = self._plan_for(
+        plan = self._plan_for(
             count_labels(self.classes_, y, groups),
             training=self._training_counts(),
             listed=classes,
@@ -180,6 +179,9 @@ class InductiveClassifier(SelectingLabels):
             are_plain_rows=weights.counts == "rows",
         )
         codes = positions(self.classes_, y)
+        if rows.covariates is not None and self._calibrates_by_label:
+            plan = sparing_strays(plan, codes)
+        self.label_plan_ = plan
         self._keep_labels(rows, codes)
         self.tallies_ = None
         if rows.log_odds is not None:
@@ -198,9 +200,7 @@ class InductiveClassifier(SelectingLabels):
         assert rows.covariates is not None
         plan = self.label_plan_
         scores = rows.held_out.for_ranking()
-        if self._calibrates_by_label:
-            scores = overruled(scores, plan.is_overruled[codes], plan.overruled_score)
-        else:
+        if not self._calibrates_by_label:
             self.foreign_ = ForeignLabels(self._are_foreign(foreknown), plan.expects_unseen)
             scores = self.foreign_.overruled(scores, codes)
         members, strata = plan.memberships(codes, strata)

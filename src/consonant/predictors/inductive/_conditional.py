@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+from sklearn.base import is_classifier
+
+from ..._common.arrays import Array
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
 from ..._common.sides import Side
-from ...data import CovariateCoding, distinct
+from ...data import CovariateCoding, Covariates, distinct
+from ...learners import model_output
 from .._calibration import CalibrationRows
 from ..base import Examples, NewRows
 from ._base import Inductive
@@ -40,6 +45,7 @@ class Conditional(Inductive):
         examples = super()._training_examples(X, y, by, groups, weights)
         if examples.covariates is not None:
             self._require_plain(examples)
+            self._require_whole_output(examples)
             CovariateCoding.of(examples.covariates).coded(examples.covariates)
         return examples
 
@@ -68,10 +74,21 @@ class Conditional(Inductive):
 
     def _require_plain(self, rows: Examples | CalibrationRows) -> None:
         if rows.covariates is not None:
-            # Groups of one row each are just rows.
-            has_repeats = rows.groups is not None and len(distinct(rows.groups)) < len(rows)
-            groups = rows.groups if has_repeats else None
+            groups = rows.groups if has_repeats(rows.groups) else None
             self._refuse_with_conditional(groups=groups, weights=rows.weights)
+
+    def _require_whole_output(self, examples: Examples) -> None:
+        """Columns that are named are taken out of a precomputed output, so none may be its own."""
+        assert examples.covariates is not None
+        if self._reads_features() or callable(self.conditional):
+            return
+        output = np.asarray(examples.X)
+        lacks_a_label = is_classifier(self) and _completes_chances(output, examples.covariates)
+        if lacks_a_label or not output.size:
+            raise ValueError(
+                "conditional names a column of the model's own output, which would then be lacking:"
+                " add a copy of that column, or give a function of X, such as lambda X: X"
+            )
 
     def _refuse_with_conditional(self, **options: object) -> None:
         given = [name for name, value in options.items() if value is not None]
@@ -81,3 +98,19 @@ class Conditional(Inductive):
                 " of equal weight, on average; mondrian= or by= can, for categories that do not"
                 " overlap"
             )
+
+
+def has_repeats(groups: Array | None) -> bool:
+    """Groups of one row each are just rows."""
+    return groups is not None and len(distinct(groups)) < len(groups)
+
+
+def _completes_chances(output: Array, covariates: Covariates) -> bool:
+    """Whether the output is one label's chance, and a covariate the other's.
+
+    One column alone is read as the last label's, so this loss would go unnoticed.
+    """
+    if output.shape[1:] != (1,):
+        return False
+    numbers = (column for column in covariates.columns if column.dtype.kind == "f")
+    return any(np.allclose(model_output(output[:, 0]) + column, 1) for column in numbers)

@@ -97,7 +97,7 @@ class Conditioning:
             what = listed(distinct(known)) if len(known) else "a gap"
             warn(
                 f"no calibration row has {what} in the conditional column {name!r}, so the region"
-                f" of {np.count_nonzero(is_unseen):,} rows is the whole space"
+                f" of {np.count_nonzero(is_unseen):,} of the new rows is the whole space"
             )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Generic, Self, TypeVar, cast
+from typing import Generic, Self, cast
 
 import numpy as np
 
@@ -15,12 +15,10 @@ from ..._common.saved import Saved
 from ..._common.sides import Side
 from ...imprecise import Event, EventLike, NumberSpace, Region, as_event
 from ...ranking import Ranks
-from ...selection import Evidence, KeptRows, LabelProfiles, NumberProfiles
+from ...selection import Evidence, KeptRows, ProfilesT
 from .._calibration import CalibrationRows
 from ..base import NewRows
-from ._conditional import Conditional
-
-ProfilesT = TypeVar("ProfilesT", LabelProfiles, NumberProfiles)
+from ._conditional import Conditional, has_repeats
 
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
@@ -107,8 +105,7 @@ class Selecting(Conditional, Generic[ProfilesT]):
     def _keep_rows(self, rows: CalibrationRows, y: Array, space: NumberSpace | None = None) -> None:
         """Rows in groups or with weights are of no use to keep."""
         self.kept_rows_ = None
-        has_repeats = rows.groups is not None and len(set(rows.groups)) < len(rows)
-        if has_repeats or rows.weights is not None:
+        if has_repeats(rows.groups) or rows.weights is not None:
             return
         strata = self._mondrian.strata(rows.categories)
         noise = _largest(rows.held_out.noise)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -85,7 +86,11 @@ class SelectingLabels(Classifier, Selecting[LabelProfiles]):
         log_odds, n_rows, n_hits = self.tallies_.table[:, start:stop]
         score_of_row, place = unroll(n_rows.astype(int))
         has_label = place < n_hits[score_of_row]
-        return sign * log_odds[score_of_row], has_label if sign > 0 else ~has_label
+        happened = has_label if sign > 0 else ~has_label
+        # Tallies are sorted by outcome, so a seeded split of them would not be blind to it. The
+        # order in which the rows came is, and it seeds their shuffle.
+        order = np.random.default_rng(zlib.crc32(kept.y.tobytes())).permutation(len(happened))
+        return sign * log_odds[score_of_row[order]], happened[order]
 
     def _inside(self, event: Event) -> Array:
         if self.tallies_ is None:

@@ -126,16 +126,17 @@ class QuantileProgram:
 
     def _basis_at(self, level: float) -> Array:
         """From that of the nearest level solved, or else from any rows that are independent."""
-        n_rows, n_features = self.features.shape
+        n_samples, n_features = self.features.shape
         if solved := dict(self._bases):
             nearest = min(solved, key=lambda other: abs(other - level))
             start = solved[nearest]
-            n_stirred = int(_ROWS_STIRRED * abs(nearest - level) * n_rows)
-            n_rows = n_stirred + _FIRST_ROWS_A_FEATURE * n_features
+            n_stirred = int(_ROWS_STIRRED * abs(nearest - level) * n_samples)
+            n_tried = n_stirred + _FIRST_ROWS_A_FEATURE * n_features
         else:
             start = qr(self.features.T, mode="r", pivoting=True)[1][:n_features]
+            n_tried = n_samples
         fit = Fit(self.features, self._solvable.values, start)
-        return np.asarray(fit.solve(self._target(level)[None], n_rows)[0][0])
+        return np.asarray(fit.solve(self._target(level)[None], n_tried)[0][0])
 
     def _losses(self, fit: Fit, level: float, shifts: Array) -> Array:
         """Infinite where a shift makes the program infeasible."""

@@ -71,5 +71,6 @@ class _FloorByRow(Floor):
         )
         warn(
             f"too few rows for alpha={alpha:g}: too few calibration rows are like {n_short:,} of"
-            f" the new rows in the conditional columns, so {effect} there"
+            f" the new rows in the conditional columns, so {effect} there. Their group is small,"
+            " or their numbers lie far out"
         )

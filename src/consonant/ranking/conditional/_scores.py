@@ -29,15 +29,17 @@ class SolvableScores:
     @cached_property
     def values(self) -> Array:
         """Finite, of about the size 1, and with no ties."""
-        scaled = self.scores / self._spread
-        infinity = _INFINITY * np.abs(scaled[np.isfinite(scaled)]).max(initial=1)
-        scaled = np.clip(scaled, -infinity, infinity)
+        infinity = _INFINITY * self._farthest
+        scaled = np.clip(self.scores / self._spread, -infinity, infinity)
         jitter = np.random.default_rng(0).random(len(scaled))
         return np.asarray(scaled + _JITTER * jitter * np.maximum(np.abs(scaled), 1))
 
     def at_most(self, bounds: Array) -> Array:
         """Turn upper bounds on a fit of `values` into upper bounds on a cutoff."""
-        return np.asarray((bounds + _ROUNDING_OF_A_BOUND * (1 + np.abs(bounds))) * self._spread)
+        ceilings = (bounds + _ROUNDING_OF_A_BOUND * (1 + np.abs(bounds))) * self._spread
+        # A fit beyond the finite scores may rest on an infinite one, whose value only stands in.
+        may_be_infinite = (bounds > self._farthest) & np.isinf(self.scores).any()
+        return np.where(may_be_infinite, np.inf, ceilings)
 
     def weighted_sums(self, rows: Array, shares: Array) -> Array:
         """For each line of the two tables, Σ share × score, rounded in the candidate's favour."""
@@ -67,6 +69,12 @@ class SolvableScores:
     @cached_property
     def _ordered(self) -> Array:
         return np.append(-np.inf, np.sort(self.scores))
+
+    @cached_property
+    def _farthest(self) -> float:
+        """The size of the largest finite score, in the units of `values`."""
+        scaled = self.scores[np.isfinite(self.scores)] / self._spread
+        return float(np.abs(scaled).max(initial=1))
 
     @cached_property
     def _spread(self) -> float:

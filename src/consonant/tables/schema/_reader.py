@@ -103,6 +103,33 @@ class Reader:
             {name: pd.Series(values, dtype=values.dtype) for name, values in features.items()}
         )
 
+    def without_unreadable(self, table: Table) -> tuple[Table, dict[str, Array]]:
+        """Empty the features' cells that `features` would refuse, such as 31 February.
+
+        Parameters
+        ----------
+        table : Table
+            The next piece.
+
+        Returns
+        -------
+        table : Table
+            With gaps in their place.
+        unreadable : dict of bool arrays of shape (n_samples,)
+            Which rows had one, for each column that had any.
+        """
+        columns = list(table.columns)
+        unreadable = {}
+        for column in self.schema.features:
+            if column.kind == "text":
+                continue
+            cells = Cells(table, column.name, self._options, self.schema.exact_times)
+            is_unreadable = cells.is_unreadable(column.kind)[cells.codes]
+            if is_unreadable.any():
+                unreadable[column.name] = is_unreadable
+                columns[table.position(column.name)] = table.column(column.name).mask(is_unreadable)
+        return replace(table, columns=columns), unreadable
+
     def by(self, table: Table) -> Array | None:
         """Give each row's category.
 
