@@ -67,7 +67,8 @@ def build_predictor(data: Dataset, training: Training, notes: Notes) -> Predicto
 def _note_numbers_within(data: Dataset, notes: Notes) -> None:
     """They may be codes, whose groups the user expects to be covered."""
     for column in data.schema.features:
-        if column.name in data.within and column.kind == "number":
+        is_number_within = column.name in data.within and column.kind == "number"
+        if is_number_within and _is_measured(data.X[column.name]):
             notes.add(
                 f"--within {column.name!r} holds numbers, so the promise is along it, and not for"
                 f" each value (--text {column.name!r} makes each a group)"
@@ -110,8 +111,12 @@ def _mondrian_rule(data: Dataset, training: Training, recipe: Recipe, notes: Not
 
 def _groups_within(column: pd.Series) -> Array:
     """A column of measurements leaves all the rows in one group."""
-    is_measured = column.dtype.kind == "f" and column.nunique() > 2
-    return np.zeros(len(column)) if is_measured else np.asarray(column.to_numpy())
+    return np.zeros(len(column)) if _is_measured(column) else np.asarray(column.to_numpy())
+
+
+def _is_measured(column: pd.Series) -> bool:
+    """Two numbers alone, such as 0 and 1, mark two groups."""
+    return bool(column.dtype.kind == "f" and column.nunique() > 2)
 
 
 @working("Training")

@@ -66,11 +66,10 @@ class _FloorByRow(Floor):
         if alpha == 0 or not n_short:
             return
         is_by_label = is_short.ndim == 2 and (is_short != is_short[:, :1]).any()
-        effect = (
-            "some label cannot be ruled out" if is_by_label else "the region is the whole space"
-        )
+        effect = "the region is the whole space there. Their group is small"
+        if is_by_label:
+            effect = "some label cannot be ruled out there. It is rare in their group"
         warn(
             f"too few rows for alpha={alpha:g}: too few calibration rows are like {n_short:,} of"
-            f" the new rows in the conditional columns, so {effect} there. Their group is small,"
-            " or their numbers lie far out"
+            f" the new rows in the conditional columns, so {effect}, or their numbers lie far out"
         )
