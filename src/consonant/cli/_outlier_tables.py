@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from .._common.status_line import working
-from ..data import SECONDS_A_DAY, listed
+from ..data import listed
 from ..tables import (
     Notes,
     Reader,
     Table,
+    as_dates,
     lacking_columns,
     read_pieces,
     read_table,
@@ -78,7 +79,7 @@ def judged_columns(reader: Reader, table: Table) -> pd.DataFrame:
             wild = _WILD_DAY if column.kind == "date" else np.inf
             frame.loc[unreadable[column.name], column.name] = wild
     dates = {
-        column.name: np.round(frame[column.name].to_numpy() * SECONDS_A_DAY).astype("M8[s]")
+        column.name: as_dates(frame[column.name].to_numpy(), "s")
         for column in reader.schema.features
         if column.kind == "date"
     }

@@ -41,7 +41,7 @@ from .checks._outcomes import check_outcome_vector as check_outcome_vector
 from .checks._outcomes import infer_task as infer_task
 from .checks._overlap import RowHashes as RowHashes
 from .checks._overlap import TrainedOn as TrainedOn
-from .checks._overlap import refuse_training_rows as refuse_training_rows
+from .checks._overlap import are_training_rows as are_training_rows
 from .checks._per_row import check_groups as check_groups
 from .checks._per_row import check_weights as check_weights
 from .checks._per_row import group_codes as group_codes

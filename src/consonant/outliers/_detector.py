@@ -16,6 +16,7 @@ from .._common.saved import Saved
 from ..data import (
     RowHashes,
     TrainedOn,
+    are_training_rows,
     count_rows,
     indexable,
     listed,
@@ -163,7 +164,7 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         if not vars(self).get("trained_"):
             return self._calibrate_as_given(X)
         X = self._aligned(_with_rows(X))
-        if self._has_trained_on(X):
+        if are_training_rows(_hashes(X), None, self._trained_on, self.fit_checksum_):
             raise ValueError(
                 "many of these rows are ones that the detector trained on, so usual rows would look"
                 " strange beside them. fit has calibrated already, on rows that it held out; call"
@@ -299,13 +300,6 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
 
     def _rank(self, X: TableLike) -> None:
         self.ranking_ = Ranking.build(calibration_scores(self.detector_, X))
-
-    def _has_trained_on(self, X: TableLike) -> bool:
-        hashes = _hashes(X)
-        if self._trained_on is not None:
-            return self._trained_on.comes_again_in(hashes.without_repeats(None))
-        # A detector from a file has only the checksum of its whole table.
-        return self.fit_checksum_ is not None and self.fit_checksum_ == hashes.checksum()
 
     def _new_rows(self, X: TableLike) -> TableLike:
         self._require_fitted()

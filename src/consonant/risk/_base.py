@@ -18,11 +18,11 @@ from .._common.saved import Saved
 from ..data import (
     RowHashes,
     TrainedOn,
+    are_training_rows,
     count_rows,
     indexable,
     listed,
     mock_rows,
-    refuse_training_rows,
 )
 from ..learners import (
     already_trained,
@@ -164,13 +164,11 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if not self.trained_:
             return
         hashes = RowHashes.of(X, outcomes)
-        try:
-            refuse_training_rows(hashes, groups, self._trained_on, self.fit_checksum_)
-        except ValueError:  # whose message speaks of regions
+        if are_training_rows(hashes, groups, self._trained_on, self.fit_checksum_):
             raise ValueError(
                 "many of these rows are ones that the predictor trained on, so the threshold would"
                 " promise too much. fit has calibrated already; call calibrate only with new rows"
-            ) from None
+            )
 
     def _conditions(self) -> list[str]:
         """What the guarantee assumes besides the likeness of old and new rows."""

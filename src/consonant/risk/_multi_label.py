@@ -317,9 +317,11 @@ class MultiLabelClassifier(RiskPredictor):
         """The label of each column of a model that came trained."""
         names = None if self._reads_features() else self.columns_
         labels = sets.labels
+        # A frame's columns are 0, 1, 2 unless it is told otherwise. They count if y has them too.
+        are_placeholders = names == list(range(n_columns)) and set(names) != set(labels)
         if classes is not None:
             labels = check_labels(classes)
-        elif names is not None and (names != list(range(n_columns)) or set(names) == set(labels)):
+        elif names is not None and not are_placeholders:
             labels = check_labels(names)
         elif not sets.is_matrix and set(labels.tolist()) <= set(range(n_columns)):
             labels = np.arange(n_columns)

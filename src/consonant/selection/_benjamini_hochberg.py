@@ -144,4 +144,5 @@ def rows_to_select(n_selected: int, n_rows: int, fdr: float) -> int:
     int
         The least n with 1 / (n + 1) ≤ fdr × n_selected / n_rows.
     """
+    # Not `rows_needed`, since that product is rounded: 0.3 × 1 / 3 falls just short of 1 / 10.
     return math.ceil(to_kept_digits(n_rows / (fdr * n_selected))) - 1

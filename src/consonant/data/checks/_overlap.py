@@ -130,17 +130,10 @@ def _count_pairs(old: Array, new: Array) -> tuple[int, int]:
     return int(is_pair.sum()), int(is_split.sum())
 
 
-def refuse_training_rows(
+def are_training_rows(
     new: RowHashes, groups: Array | None, trained: TrainedOn | None, checksum: int | None
-) -> None:
+) -> bool:
     """A predictor from a file has only the checksum of the table that it was fitted on."""
     if trained is not None:
-        comes_again = trained.comes_again_in(new.without_repeats(groups))
-    else:
-        comes_again = checksum is not None and checksum == new.checksum()
-    if comes_again:
-        raise ValueError(
-            "many of these rows are ones that the predictor trained on, so regions would be too "
-            "small. fit has calibrated already, on rows that it held out; call calibrate only "
-            "with new rows"
-        )
+        return trained.comes_again_in(new.without_repeats(groups))
+    return checksum is not None and checksum == new.checksum()

@@ -158,8 +158,10 @@ class TableDetector(BaseEstimator):  # type: ignore[misc]
             For each row, up to three names, or positions if the columns have no names.
         """
         alone, in_row = self._surprises(X)
-        # A wild cell makes other cells misfit, which is no fault of theirs.
-        is_wild = alone >= np.log(self.judged_[0].n_samples * len(self.judged_))
+        # A surprise is −ln(chance). A wild cell is too rare to be expected among all of training's,
+        # and makes other cells misfit, which is no fault of theirs.
+        n_training_cells = self.judged_[0].n_samples * len(self.judged_)
+        is_wild = alone >= np.log(n_training_cells)
         has_wild = is_wild.any(axis=1, keepdims=True)
         blame = np.where(has_wild, alone, np.maximum(alone, in_row))
         is_near_worst = blame >= _SHARE_OF_WORST * blame.max(axis=1, keepdims=True)

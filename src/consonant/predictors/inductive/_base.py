@@ -18,12 +18,12 @@ from ..._common.sides import Side
 from ...data import (
     RowHashes,
     TrainedOn,
+    are_training_rows,
     check_weights,
     group_codes,
     indexable,
     listed,
     mock_rows,
-    refuse_training_rows,
     split_off,
     take_params,
     warn_if_few_count,
@@ -204,8 +204,7 @@ class Inductive(Predictor):
                     examples = self._finish_training(examples)
                 self._learn_labels(examples.X, examples.y, classes)
                 rows = self._scored_with_hashes(examples)
-            if rows.hashes is not None:
-                refuse_training_rows(rows.hashes, rows.groups, self._trained_on, self.fit_checksum_)
+            self._refuse_training_rows(rows)
             self._rank(rows, classes)
         return self
 
@@ -317,6 +316,16 @@ class Inductive(Predictor):
         """By which `calibrate` knows the rows that `fit` trained on."""
         hashes = RowHashes.of(examples.X, examples.y) if self.trained_ else None
         return replace(self._scored(examples), hashes=hashes)
+
+    def _refuse_training_rows(self, rows: CalibrationRows) -> None:
+        if rows.hashes is None:
+            return
+        if are_training_rows(rows.hashes, rows.groups, self._trained_on, self.fit_checksum_):
+            raise ValueError(
+                "many of these rows are ones that the predictor trained on, so regions would be too"
+                " small. fit has calibrated already, on rows that it held out; call calibrate only"
+                " with new rows"
+            )
 
     def _scored(self, examples: Examples) -> CalibrationRows:
         return CalibrationRows.of(HeldOut.of(self._adapted, examples.X, examples.y), examples)

@@ -164,8 +164,8 @@ class InductiveRegressor(SelectingNumbers):
         delta: float | None = None,
         side: Side | None = None,
     ) -> None:
-        check_side(side)  # all three are allowed here
-        self._refuse_with_conditional(weights=weights, delta=delta)
+        check_side(side)  # which is allowed here
+        super().check_options(weights, delta)
 
     def _scored(self, examples: Examples) -> CalibrationRows:
         summary = self._adapted.summarise(examples.X)

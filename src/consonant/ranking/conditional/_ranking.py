@@ -31,19 +31,18 @@ class ConditionalRanking:
     @cached_property
     def levels(self) -> Array:
         """The grid on which a contour takes its values."""
-        n_features = max(program.n_features for program in self._programs.values())
-        is_useful = _SMALL_LEVELS * (len(self.scores) + 1) >= n_features
+        is_useful = _SMALL_LEVELS * (len(self.scores) + 1) >= self._most_features
         return np.append(_SMALL_LEVELS[is_useful], _LEVELS)
 
     def ranks(self, features: Array, strata: Integers, levels: Array) -> ConditionalRanks:
         """For new rows. `strata` has the shape (n_samples,), or (n_samples, 1 or n_labels)."""
         distinct, row_codes = _distinct_rows(features)
         row_codes = row_codes.reshape(-1, *[1] * (np.ndim(strata) - 1))
+        # Equal rows in one stratum make one query. This sum is a different number for each pair.
         pairs, queries = np.unique(strata * len(distinct) + row_codes, return_inverse=True)
         query_strata, query_rows = np.divmod(pairs, max(len(distinct), 1))
 
-        width = max(program.n_features for program in self._programs.values())
-        coordinates = np.zeros((len(pairs), width))
+        coordinates = np.zeros((len(pairs), self._most_features))
         solvable_strata = np.full(len(pairs), NO_PROGRAM)
         for stratum, span in self._spans.items():
             asked = np.flatnonzero(query_strata == stratum)
@@ -54,6 +53,10 @@ class ConditionalRanking:
             )
         cutoffs = Cutoffs(self._programs, solvable_strata, coordinates, levels)
         return ConditionalRanks(cutoffs, queries.reshape(np.shape(strata)))
+
+    @property
+    def _most_features(self) -> int:
+        return max(program.n_features for program in self._programs.values())
 
     @cached_property
     def _members(self) -> dict[int, Array]:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from ..._common.arrays import Array, Integers
 from ..conditional._ranks import ConditionalRanks
-from ._labels import LabelTransducer
+from ._labels import ScoredLabels
 from ._nested import Nested
 
 
@@ -24,21 +21,8 @@ class ConditionalNested(Nested[ConditionalRanks]):
         return self.ranks.cutoffs.last_rank_that(reaches, self.ranks.queries)
 
 
-@dataclass(frozen=True)
-class ConditionalLabels(LabelTransducer):
-    """Rows × labels of scores. A region needs only one cutoff, so p-values wait to be asked."""
-
-    scores: Array
-    ranks: ConditionalRanks
-
-    def __len__(self) -> int:
-        return len(self.scores)
-
-    def take(self, rows: Array) -> Self:
-        return type(self)(self.scores[rows], self.ranks.take(rows))
-
-    def p_values(self) -> Array:
-        return self.ranks.p_value(self.ranks.count(self.scores))
+class ConditionalLabels(ScoredLabels[ConditionalRanks]):
+    """Each row has a threshold of its own."""
 
     def cut(self, alpha: float) -> Array:
         if alpha == 1:

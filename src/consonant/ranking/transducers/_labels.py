@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import Generic, Self
 
 import numpy as np
 
 from ..._common.arrays import Array
 from .._p_values import exceeds
 from .._ranks import Ranks
+from ._nested import RanksT
 
 
 class LabelTransducer(ABC):
@@ -47,11 +48,11 @@ class PValues(LabelTransducer):
 
 
 @dataclass(frozen=True)
-class RankedLabels(LabelTransducer):
+class ScoredLabels(LabelTransducer, Generic[RanksT]):
     """Rows × labels of scores. A region needs only a threshold, so p-values wait to be asked."""
 
     scores: Array
-    ranks: Ranks
+    ranks: RanksT
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -61,6 +62,10 @@ class RankedLabels(LabelTransducer):
 
     def p_values(self) -> Array:
         return self.ranks.p_value(self.ranks.count(self.scores))
+
+
+class RankedLabels(ScoredLabels[Ranks]):
+    """Among sorted calibration scores, whose threshold is the same for all rows of a stratum."""
 
     def cut(self, alpha: float) -> Array:
         if alpha == 1:

@@ -190,6 +190,20 @@ class Reader:
 
 
 def as_dates(days: Array, resolution: str = "ms") -> Array:
+    """Turn a column of dates, as a model gets it, back into dates.
+
+    Parameters
+    ----------
+    days : array of shape (n_samples,)
+        Counted from 1970, with NaN for gaps.
+    resolution : {"ms", "s"}, default="ms"
+        What they are rounded to.
+
+    Returns
+    -------
+    array of shape (n_samples,)
+        Of NumPy's ``datetime64``.
+    """
     # Rounding keeps a time on the hour from falling just short of it.
     ticks = np.round(days * _TICKS_A_DAY[resolution])
     return np.asarray(ticks.astype(f"datetime64[{resolution}]"))
