@@ -220,3 +220,13 @@ def test_numbered_columns_are_matched_by_name():
     y = (chances > 0.5).astype(int)
     model = cn.MultiLabelClassifier("precomputed").calibrate(chances, y[[1, 0]])
     assert model.predict_sets(pd.DataFrame([[0.99, 0.01]])) == [{0}]
+
+
+def test_a_new_estimator_counts_from_the_next_fit():
+    X = np.random.default_rng(0).random((200, 2))
+    y = X > 0.5
+    model = cn.MultiLabelClassifier(LogisticRegression(), random_state=0).fit(X, y)
+    scores = model.model_scores(X)
+    assert np.array_equal(model.set_params(estimator="precomputed").model_scores(X), scores)
+    tables = [np.column_stack([1 - column, column]) for column in X.T]
+    assert np.array_equal(model.fit(tables, y).model_scores(tables), X)

@@ -131,8 +131,8 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
 
     def _first_rows(self, X: TableLike) -> TableLike:
         """Rows whose columns all later ones must have."""
-        X = self._as_rows(X)
         self.__dict__.pop("estimator_", None)  # the last model may have read another kind of row
+        X = self._as_rows(X)
         self._remember_columns(X)
         return X
 
