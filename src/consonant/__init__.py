@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.8.0"
+__version__ = "0.9.0"
 
 # The exports are listed in __init__.pyi, and each loads on first use,
 # so that `consonant --help` does not wait for scikit-learn.

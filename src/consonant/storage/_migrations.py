@@ -147,6 +147,10 @@ def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> 
         attributes["foreign_"] = None
 
 
+def _from_version_7(names: set[str], attributes: Attributes, origin: Origin) -> None:
+    """Nothing was kept of the columns' values, nor of the order of the calibration rows."""
+
+
 _STEPS: dict[int, Step] = {
     1: _from_version_1,
     2: _from_version_2,
@@ -154,4 +158,5 @@ _STEPS: dict[int, Step] = {
     4: _from_version_4,
     5: _from_version_5,
     6: _from_version_6,
+    7: _from_version_7,
 }

@@ -31,7 +31,7 @@ from ..learners import (
 )
 from ..ranking import Ranking
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 
 
 class ModelFileError(ValueError):

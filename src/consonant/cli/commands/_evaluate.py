@@ -5,12 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
-from ..._common.arrays import per_row
-from ..._common.status_line import status_hidden, working
-from ...data import SECONDS_A_DAY, take_rows
+from ..._common.status_line import status_hidden
+from ...data import SECONDS_A_DAY
 from ...imprecise import percent
 from ...tables import Dataset, Notes, Piece, Writer, displayed
 from .._datasets import read_dataset
@@ -18,12 +16,11 @@ from .._levels import levels_of
 from .._options import Output, Reading, Training
 from .._outputs import checked_writer, write_page
 from .._terminal import on_terminal
-from .._warnings import noting_warnings
+from ._evaluate_report import evaluation_report, levels_to_measure
 
 if TYPE_CHECKING:
     from ...evaluation import Evaluation
 
-_DRAWN_ROWS = 4
 _SIZE_BANDS = 3  # as many as one line holds
 _UNITS_OF_TIMES = {"date": "datetime64[s]", "duration": "timedelta64[s]"}
 _IN_TIME_ORDER = ["rows", "coverage", "mean_size", "interval_score"]
@@ -43,7 +40,7 @@ def evaluate_table(
     from .._training import build_predictor, evaluated, evaluated_in_time_order, is_in_time_order
     from .._wide_regions import WideRegions
 
-    evaluation = evaluated(data, training, n_folds, _levels_to_measure(levels, output), notes)
+    evaluation = evaluated(data, training, n_folds, levels_to_measure(levels, output), notes)
     asked = evaluation.at_levels(levels)
     note_limits(evaluation.outcome_space, notes)
     note_rare_in_folds(asked, notes)
@@ -69,15 +66,7 @@ def evaluate_table(
     else:
         _write_one_table(overall, by_category, write)
     if output.report:
-        write_page(output.report, _page(evaluation, data, training, levels, notes))
-
-
-def _levels_to_measure(levels: list[float], output: Output) -> list[float]:
-    if not output.report:
-        return levels
-    from ...report import CURVE_LEVELS
-
-    return [*levels, *CURVE_LEVELS]
+        write_page(output.report, evaluation_report(evaluation, data, training, levels, notes))
 
 
 def _by_category(evaluation: Evaluation) -> pd.DataFrame:
@@ -187,32 +176,3 @@ def _as_written(data: Dataset) -> pd.DataFrame:
     if data.schema.time is not None:
         columns[data.schema.time.name] = data.X[data.time]
     return pd.DataFrame(columns, index=data.X.index)
-
-
-@working("Writing the report")
-def _page(
-    evaluation: Evaluation, data: Dataset, training: Training, levels: list[float], notes: Notes
-) -> str:
-    """It draws a few rows spread through the table, by a model that has not seen them."""
-    from ...dated import DatedGuarantee
-    from ...report import Subject, evaluation_page
-    from .._training import build_predictor, is_in_time_order
-
-    n_samples = len(data.y)
-    n_drawn = min(_DRAWN_ROWS, n_samples // 3)  # so that most rows are left to learn from
-    drawn = np.linspace(0, n_samples - 1, n_drawn).astype(int)
-    rest = np.setdiff1d(np.arange(n_samples), drawn)
-    with noting_warnings() as repeated:
-        # The whole table's size chooses the method, as it did for the evaluation.
-        predictor = build_predictor(data, training, repeated)
-        groups = per_row(data.groups, rest)
-        y = take_rows(data.named_outcomes, rest)
-        predictor.fit(data.features.iloc[rest], y, groups, by=per_row(data.by, rest))
-        examples = predictor.predict_contour(
-            data.features.iloc[drawn], "anchor", by=per_row(data.by, drawn)
-        )
-        guarantee = predictor.guarantee
-        if is_in_time_order(data, training):
-            guarantee = DatedGuarantee(kind="backtest", others=guarantee)
-        subject = Subject(", ".join(data.schema.target_names), guarantee, levels, list(notes))
-        return evaluation_page(subject, evaluation, examples, data.rows[drawn])
