@@ -179,7 +179,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -198,7 +198,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -215,7 +215,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------

@@ -62,9 +62,16 @@ from .containers._frames import select_columns as select_columns
 from .containers._frames import with_columns as with_columns
 from .containers._gap_words import GAP_WORDS as GAP_WORDS
 from .containers._gap_words import gap_words_as_values as gap_words_as_values
+from .containers._layout import FrameLayout as FrameLayout
+from .containers._layout import rows_without_columns as rows_without_columns
+from .containers._pandas import as_index as as_index
 from .containers._pandas import frame as frame
 from .containers._pandas import is_pandas as is_pandas
 from .containers._pandas import stacked as stacked
+from .containers._records import are_records as are_records
+from .containers._records import cells_of_rows as cells_of_rows
+from .containers._records import is_vector as is_vector
+from .containers._records import row_index as row_index
 from .containers._rows import count_rows as count_rows
 from .containers._rows import indexable as indexable
 from .containers._rows import is_per_row as is_per_row

@@ -53,7 +53,7 @@ class Dated(DatedParts):
         self
             The calibrated predictor.
         """
-        self.within_.calibrate(self._features(X), y, groups, **options)
+        self.within_.calibrate(self._features(self._as_table(X)), y, groups, **options)
         return self
 
     def partial_fit(
@@ -81,7 +81,7 @@ class Dated(DatedParts):
         """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, y, groups, **options)
-        self.within_.partial_fit(self._features(X), y, groups, **options)
+        self.within_.partial_fit(self._features(self._as_table(X)), y, groups, **options)
         return self
 
     def predict(self, X: TableLike) -> Array:
@@ -96,7 +96,7 @@ class Dated(DatedParts):
         Parameters
         ----------
         X : frame of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------

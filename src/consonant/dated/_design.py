@@ -65,7 +65,7 @@ class Design:
         Parameters
         ----------
         rows : DatedRows
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------
@@ -80,7 +80,7 @@ class Design:
         Parameters
         ----------
         rows : DatedRows
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------

@@ -296,7 +296,7 @@ class DatedParts(Predictor):
         self.__dict__.pop("_training", None)
 
     def _checked(self, X: TableLike) -> TableLike:
-        X = with_time_column(X, self.time)
+        X = with_time_column(self._as_table(X), self.time)
         # The user did not ask for a guessed time, and the learner does not need this one.
         is_optional = self.guessed and not self.time_is_feature
         if is_optional and is_pandas(X) and self.time not in X.columns:

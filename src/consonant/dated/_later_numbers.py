@@ -125,7 +125,7 @@ class LaterNumbers:
         Parameters
         ----------
         rows : DatedRows
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------
@@ -140,7 +140,7 @@ class LaterNumbers:
         Parameters
         ----------
         rows : DatedRows
-            New rows.
+            New rows, or one row as a dict or a series.
         strata : Strata
             Theirs.
         consonance : {"lift", "scale", "anchor", None}
@@ -165,7 +165,7 @@ class LaterNumbers:
         Parameters
         ----------
         rows : DatedRows
-            New rows.
+            New rows, or one row as a dict or a series.
         strata : Strata
             Theirs.
         space : NumberSpace

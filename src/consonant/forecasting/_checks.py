@@ -11,7 +11,7 @@ import pandas as pd
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike, VectorLike
-from ..data import Times, column_names, listed, refuse_times
+from ..data import Times, are_records, cells_of_rows, column_names, is_vector, listed, refuse_times
 from .tracking._tracking import LARGEST_VALUE
 
 Columns: TypeAlias = TableLike | Mapping[str, VectorLike | Times]
@@ -41,6 +41,20 @@ def column_of(table: Columns, name: Hashable) -> VectorLike | Times:
         level: VectorLike = table.index.get_level_values(name)
         return level
     raise ValueError(f"the table has no column {name!r}; it has {listed(names)}")
+
+
+def as_columns(rows: Columns, names: list[str]) -> Columns:
+    """One row as a dict or a series, or a list of such, as a frame. Any table passes."""
+    is_dict_of_columns = isinstance(rows, Mapping) and any(
+        is_vector(rows.get(name)) or isinstance(rows.get(name), Times) for name in names
+    )
+    if is_dict_of_columns or not are_records(rows, names):
+        return rows
+    cells = cells_of_rows(rows, names)
+    if lacking := [name for name in names if name not in cells]:
+        raise ValueError(f"the new rows lack the column {listed(lacking)}")
+    table: Columns = pd.DataFrame(cells)
+    return table
 
 
 def names_in(table: Columns) -> list[Hashable]:

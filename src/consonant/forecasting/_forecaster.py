@@ -16,7 +16,7 @@ from .._common.saved import Saved
 from .._common.sides import Side
 from ..imprecise import Bounds, EventLike, Integer, NumericContour
 from ..ranking import Levels, check_levels
-from ._checks import Columns, check_horizon, check_season
+from ._checks import Columns, as_columns, check_horizon, check_season
 from ._fan import tracked_levels
 from ._findings import findings
 from ._guarantee import ForecastGuarantee
@@ -184,7 +184,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         frame : pandas or polars frame, Arrow table, or dict of columns
-            Rows that it has not had, with the columns named in `fit`.
+            Rows that it has not had, with the columns named in `fit`. It may also be one row, as a
+            dict or a series, or a list of dicts.
 
         Returns
         -------
@@ -192,7 +193,8 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
             The updated forecaster. After an error it is as it was.
         """
         self._require_fitted()
-        later = Rows.read(frame, self.time_, self.target_, self.series_columns_, self.rows_.times)
+        table = as_columns(frame, [self.time_, self.target_, *self.series_columns_])
+        later = Rows.read(table, self.time_, self.target_, self.series_columns_, self.rows_.times)
         rows = self.rows_.followed_by(later)
         if self.repeats == "sum" and (n_again := rows.n_copies_after(len(self.rows_.y))):
             warn(

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Self, TypeAlias, TypeVar
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from .._common.arrays import Array
+from ..data import as_index
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # One answer for a single row, or an array of them for a batch.
 Booleans: TypeAlias = bool | Array
@@ -25,6 +30,8 @@ class Batch(ABC):
     Inside, a single row is stored as a batch of one, and loses its row axis only on the way out.
     """
 
+    _index: pd.Index | None = None
+
     def __init__(self, single: bool) -> None:
         self._single = single
 
@@ -37,6 +44,32 @@ class Batch(ABC):
     @abstractmethod
     def n_samples(self) -> int:
         """The number of rows. For a single row, which has no ``len``, it is 1."""
+
+    @property
+    def index(self) -> pd.Index | None:
+        """The index of the pandas rows that were asked about; None for any other rows."""
+        return self._index
+
+    def with_index(self, index: Collection[Hashable] | None) -> Self:
+        """Name the rows, for `to_frame`. They are still selected by position.
+
+        Parameters
+        ----------
+        index : pandas.Index, sequence or None
+            A name for each row, such as its key in a database. None takes the names away.
+
+        Returns
+        -------
+        same type
+            The same rows under those names.
+        """
+        if index is self._index:
+            return self
+        if index is not None and len(index) != self.n_samples:
+            raise ValueError(f"index has {len(index)} names, but there are {self.n_samples} rows")
+        named = copy.copy(self)
+        named._index = None if index is None else as_index(index)  # noqa: SLF001
+        return named
 
     @abstractmethod
     def describe(self) -> str:
@@ -62,10 +95,10 @@ class Batch(ABC):
     def __getitem__(self, key: int | np.integer | slice | Sequence[int] | Array) -> Self:
         n_samples = len(self)
         if not isinstance(key, int | np.integer):
-            return self._take(np.arange(n_samples)[key], single=False)
+            return self._select(np.arange(n_samples)[key], single=False)
         if not -n_samples <= key < n_samples:
             raise IndexError(f"no row {key} among {n_samples} rows")
-        return self._take(np.array([key % n_samples]), single=True)
+        return self._select(np.array([key % n_samples]), single=True)
 
     def __iter__(self) -> Iterator[Self]:
         return (self[row] for row in range(len(self)))
@@ -79,6 +112,10 @@ class Batch(ABC):
         if len(self) > _SHOWN_ROWS:
             lines.append("  ...")
         return "\n".join(lines)
+
+    def _select(self, rows: Array, single: bool) -> Self:
+        index = None if self._index is None else self._index[rows]
+        return self._take(rows, single).with_index(index)
 
     def _drops_row_axis(self, answers: Array) -> bool:
         """A single row that was asked several questions at once keeps the axis for those."""

@@ -161,6 +161,7 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         self
             The calibrated detector.
         """
+        X = self._as_table(X)
         if not vars(self).get("trained_"):
             return self._calibrate_as_given(X)
         X = self._aligned(_with_rows(X))
@@ -179,7 +180,7 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -195,7 +196,7 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -303,7 +304,7 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
 
     def _new_rows(self, X: TableLike) -> TableLike:
         self._require_fitted()
-        return self._aligned(indexable(X))
+        return self._aligned(indexable(self._as_table(X)))
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

@@ -55,7 +55,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -63,7 +63,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
             The model's probabilities, or its decision values if it has none.
         """
         self._require_fitted()
-        return self._scores(self._aligned(self._as_rows(X)))
+        return self._scores(self._new_rows(X))
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Tell scikit-learn's metadata routing that `fit` passes on what the classifier asks for.
@@ -104,6 +104,9 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
             raise TypeError(f"{type(self).__name__} needs rows in memory: call X.compute() first")
         return indexable(X)
 
+    def _new_rows(self, X: TableLike) -> TableLike:
+        return self._aligned(self._as_rows(self._as_table(X)))
+
     def _needs_training(self, fit_params: FitParams) -> bool:
         """Refuse what `fit` cannot use, and say whether there is a model to train."""
         self._check_estimator()
@@ -139,9 +142,9 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
     def _calibration_rows(self, X: TableLike) -> TableLike:
         """For `calibrate`. Unless `fit` has trained the model, it is taken as it is now."""
         if vars(self).get("trained_", False):
-            return self._aligned(self._as_rows(X))
+            return self._new_rows(X)
         self._check_estimator()
-        X = self._first_rows(X)
+        X = self._first_rows(self._as_table(X))
         self._keep_model(detached(already_trained(self.estimator)), X, trained=False)
         return X
 

@@ -208,7 +208,7 @@ class MultiLabelClassifier(RiskPredictor):
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -224,7 +224,7 @@ class MultiLabelClassifier(RiskPredictor):
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
         recall : float, optional
             A recall other than the predictor's own. It needs no new calibration.
 
@@ -245,7 +245,7 @@ class MultiLabelClassifier(RiskPredictor):
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
         recall : float, optional
             As in `predict`.
 

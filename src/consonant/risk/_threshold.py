@@ -232,7 +232,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -248,7 +248,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -394,7 +394,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         labels = self.column_labels_
         if len(others) == 1 or labels is None:
             return others[:1]
-        rows = self._aligned(self._as_rows(X))
+        rows = self._new_rows(X)
         table = label_table(self.estimator_, rows, labels, self.one_column_)
         columns = [column_for(label, table, labels) for label in self.classes_[others].tolist()]
         return np.asarray(others[np.argmax(columns, axis=0)])

@@ -42,6 +42,8 @@ def check_outcome_vector(y: VectorLike | None, n_samples: int | None) -> Array:
     if y is None:
         raise ValueError("this requires y to be passed, but the target y is None")
     values = as_labels(y)
+    if values.ndim == 0 and n_samples == 1:
+        values = values.reshape(1)
     if values.ndim != 1 or values.dtype.kind == "c":
         # For scikit-learn's own warning about a column, and its errors about anything else.
         from sklearn.utils import column_or_1d

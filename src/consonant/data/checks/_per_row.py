@@ -15,8 +15,10 @@ _FEW_EFFECTIVE_ROWS = 50
 
 
 def one_per_row(values: object, n_samples: int, name: str) -> Array:
-    """A vector of this length, from a vector or a column. `name` is for the error."""
+    """A vector of this length, from a vector, a column or a lone value. `name` is for errors."""
     array = as_labels(values)
+    if array.ndim == 0 and n_samples == 1:
+        return array.reshape(1)
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.shape != (n_samples,):

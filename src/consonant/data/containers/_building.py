@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from itertools import starmap
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from ..._common.arrays import Array
 from ..._common.protocols import TableLike
 from ..values._gaps import is_missing, with_plain_gap
 from ._categoricals import extended_categories
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
     import pyarrow as pa
+
+    _PandasType: TypeAlias = np.dtype[np.generic] | pd.api.extensions.ExtensionDtype
+    _PandasColumn: TypeAlias = Array | pd.Series | pd.api.extensions.ExtensionArray
 
 
 def column_values(series: Series) -> list[object]:
@@ -32,22 +37,44 @@ def frame_like(template: TableLike, columns: Sequence[Sequence[object]]) -> Tabl
     Where that type cannot hold the values, such as whole numbers with a gap, the column gets the
     type that its library would choose. A category that the template lacks joins its list.
     """
-    frame = require_frame(template)
-    native = frame.to_native()
-    if is_pandas(native):
-        return _pandas_frame(native, columns)
-    if frame.implementation.is_polars():
-        return _polars_frame(native, columns)
-    return _arrow_table(native, columns)
+    return FrameBuilder(template).frame(columns)
 
 
-def _pandas_frame(template: pd.DataFrame, columns: Sequence[Sequence[object]]) -> TableLike:
+class FrameBuilder:
+    """`frame_like` for many calls, with the template looked at only once."""
+
+    def __init__(self, template: TableLike) -> None:
+        frame = require_frame(template)
+        self._template = frame.to_native()
+        self._is_polars = frame.implementation.is_polars()
+        self._pandas_dtypes = list(self._template.dtypes) if is_pandas(self._template) else None
+
+    def frame(self, columns: Sequence[Sequence[object]]) -> TableLike:
+        if self._pandas_dtypes is not None:
+            return _pandas_frame(self._template.columns, self._pandas_dtypes, columns)
+        if self._is_polars:
+            return _polars_frame(self._template, columns)
+        return _arrow_table(self._template, columns)
+
+
+def _pandas_frame(
+    names: pd.Index, dtypes: Sequence[_PandasType], columns: Sequence[Sequence[object]]
+) -> TableLike:
     import pandas as pd
 
-    pairs = zip(columns, template.dtypes, strict=True)
-    series = [_pandas_column(values, dtype) for values, dtype in pairs]
-    built: TableLike = pd.concat(series, axis=1).set_axis(template.columns, axis=1)
+    built: TableLike
+    if all(dtype == np.dtype(float) for dtype in dtypes) and _are_floats(columns):
+        built = pd.DataFrame(np.array(columns, dtype=float).T, columns=names, copy=False)
+        return built
+    pairs = zip(columns, dtypes, strict=True)
+    numbered = pd.DataFrame(dict(enumerate(starmap(_pandas_column, pairs))))
+    numbered.columns = names
+    built = numbered
     return built
+
+
+def _are_floats(columns: Sequence[Sequence[object]]) -> bool:
+    return all(isinstance(value, float | None) for values in columns for value in values)
 
 
 def _polars_frame(template: pl.DataFrame, columns: Sequence[Sequence[object]]) -> TableLike:
@@ -68,24 +95,37 @@ def _has_fractions(values: Sequence[object]) -> bool:
     return any(isinstance(value, float) and not value.is_integer() for value in values)
 
 
-def _pandas_column(
-    values: Sequence[object], dtype: np.dtype[np.generic] | pd.api.extensions.ExtensionDtype
-) -> pd.Series:
+def _pandas_column(values: Sequence[object], dtype: _PandasType) -> _PandasColumn:
+    """An array where that keeps the type, since a series takes far longer to make."""
     import pandas as pd
 
     if not isinstance(dtype, np.dtype) and isinstance(dtype, pd.CategoricalDtype):
-        categories = extended_categories(dtype.categories, pd.Series(values, dtype=object))
-        return pd.Series(pd.Categorical(values, categories, dtype.ordered))
+        return _pandas_categorical(values, dtype)
     # pandas' own booleans and integers can hold a gap, and NumPy's cannot.
     would_lose_gaps = isinstance(dtype, np.dtype) and any(map(is_missing, values))
     if dtype.kind == "b" and would_lose_gaps:
         return pd.Series([np.nan if value is None else value for value in values], dtype=object)
     if dtype.kind in "iu" and (would_lose_gaps or _has_fractions(values)):
-        return pd.Series(values, dtype=float)
+        return np.array(values, dtype=float)
     try:
+        if not isinstance(dtype, np.dtype):
+            return pd.array(values, dtype=dtype)
+        if dtype.kind in "fb" or dtype == np.int64:  # older NumPy wraps round in smaller integers
+            return np.array(values, dtype=dtype)
         return pd.Series(values, dtype=dtype)
     except (ValueError, TypeError, OverflowError):
         return pd.Series(values)
+
+
+def _pandas_categorical(values: Sequence[object], dtype: pd.CategoricalDtype) -> pd.Categorical:
+    import pandas as pd
+
+    if all(isinstance(value, str) and value in dtype.categories for value in values):
+        codes = [dtype.categories.get_loc(value) for value in values]
+        if all(isinstance(code, int) for code in codes):  # text may also name a span of dates
+            return pd.Categorical.from_codes(codes, dtype=dtype)
+    categories = extended_categories(dtype.categories, pd.Series(values, dtype=object))
+    return pd.Categorical(values, categories, dtype.ordered)
 
 
 def _polars_column(values: Sequence[object], like: pl.Series) -> pl.Series:

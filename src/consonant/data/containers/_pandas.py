@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, TypeGuard
 
 if TYPE_CHECKING:
@@ -26,6 +26,13 @@ def frame(data: object = None, *, index: object = None, columns: object = None) 
     import pandas as pd
 
     return pd.DataFrame(data, index=index, columns=columns)
+
+
+def as_index(names: Collection[Hashable]) -> pd.Index:
+    """``pandas.Index``, which would flatten an index of several levels."""
+    import pandas as pd
+
+    return names if isinstance(names, pd.Index) else pd.Index(names)
 
 
 def stacked(

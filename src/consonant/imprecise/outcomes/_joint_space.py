@@ -38,6 +38,8 @@ class JointSpace(OutcomeSpace):
         if y is None:
             raise ValueError("this requires y to be passed, but the target y is None")
         table = self.in_order(y)
+        if n_samples == 1 and table.shape == (len(self.targets),):
+            table = table[None, :]
         if table.ndim == 1:
             self.given.check(table)  # a fault in the values comes before that of their shape
         if table.ndim != 2 or not table.shape[1]:

@@ -64,7 +64,7 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
         by : array-like of shape (n_samples,), optional
             Each row's category, if `fit` got ``by=`` to keep the promise within each.
         weights : array-like of shape (n_samples,), optional
@@ -104,7 +104,7 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------

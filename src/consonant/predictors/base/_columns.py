@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
 import numpy as np
 
+from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
 from ..._common.saved import Saved
 from ...data import (
+    FrameLayout,
+    are_records,
     column_kinds,
     column_names,
     gap_words_as_values,
+    row_index,
+    rows_without_columns,
     with_categories_of,
     with_columns,
 )
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ColumnsMixin:
@@ -22,11 +33,14 @@ class ColumnsMixin:
         fitted=("columns_", "column_kinds_", "gap_words_", "mock_rows_"),
         optional=("n_features_in_", "feature_names_in_"),
     )
+    columns_: list[Hashable] | None
     mock_rows_: TableLike | None
+    _layout: FrameLayout | None = None
 
     def _remember_columns(self, X: TableLike) -> None:
         vars(self).pop("n_features_in_", None)
         vars(self).pop("feature_names_in_", None)
+        vars(self).pop("_layout", None)
         self.columns_ = column_names(X)
         self.column_kinds_ = column_kinds(X)
         self.gap_words_ = gap_words_as_values(X)
@@ -46,6 +60,24 @@ class ColumnsMixin:
     def _reads_features(self) -> bool:
         """False where X is a model's output, of which one row may come as a vector."""
         return True
+
+    def _as_table(self, X: TableLike) -> TableLike:
+        """Dicts, or a series that is one row, as a table like the training one. Others pass."""
+        if isinstance(X, np.ndarray) or "columns_" not in vars(self):
+            return X
+        if self.columns_ is None:
+            return rows_without_columns(X, self.mock_rows_, hasattr(self, "n_features_in_"))
+        if not are_records(X, self.columns_):
+            return X
+        if self._layout is None or self._layout.template is not self.mock_rows_:
+            kinds = self.column_kinds_ or []
+            learnt = learnt_values(self, "categories_")
+            self._layout = FrameLayout(self.columns_, kinds, self.mock_rows_, learnt)
+        return self._layout.restored(X)
+
+    def _index_of(self, X: TableLike) -> pd.Index | None:
+        """What pandas calls the rows, as the user gave them."""
+        return None if isinstance(X, np.ndarray) else row_index(X, self.columns_)
 
     def _aligned(self, X: TableLike) -> TableLike:
         """X with the columns of the training rows, in their order."""

@@ -61,7 +61,7 @@ class IntakeMixin(ColumnsMixin, ABC):
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
 
         Returns
         -------
@@ -145,7 +145,7 @@ class IntakeMixin(ColumnsMixin, ABC):
         groups: VectorLike | None = None,
         weights: VectorLike | None = None,
     ) -> Examples:
-        X = indexable(X)
+        X = indexable(self._as_table(X))
         outcomes = self._given_space.check(y, count_rows(X))
         n_samples = len(outcomes)
         X = self._aligned(X)
@@ -168,6 +168,7 @@ class IntakeMixin(ColumnsMixin, ABC):
         weights: VectorLike | None = None,
     ) -> Examples:
         """`_examples`, whose categories become the predictor's."""
+        X = self._as_table(X)
         if not count_rows(X):
             self._given_space.check(y, 0)
             raise ValueError("there are no rows (0 samples) to learn from")
@@ -200,7 +201,7 @@ class IntakeMixin(ColumnsMixin, ABC):
 
     def _checked(self, X: TableLike) -> TableLike:
         self._require_ready_for(X)
-        return self._aligned(indexable(X))
+        return self._aligned(indexable(self._as_table(X)))
 
     def _require_ready_for(self, X: TableLike) -> None:
         if not self.__sklearn_is_fitted__():

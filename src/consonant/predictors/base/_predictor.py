@@ -91,7 +91,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -120,7 +120,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
         alpha : float or dict, default=0.1
             The miss rate: 0.1 asks for regions that hold the true outcome 90% of the time. With
             ``mondrian=True``, a dict gives each label its own; see `LabelContour.region`.
@@ -156,12 +156,13 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         else:
             level = check_alpha(alpha)
         check_consonance(consonance)
-        rows = self._new_rows(X, by, weights, delta, side)
+        table = self._as_table(X)
+        rows = self._new_rows(table, by, weights, delta, side)
         if rows.covariates is not None and consonance != "scale":  # which reads the whole contour
             rows = replace(rows, highest_level=level)
-        contour = self._repaired_contour(X, rows, consonance)
+        contour = self._repaired_contour(table, rows, consonance)
         region: RegionT = contour.region(alpha)  # type: ignore[assignment, arg-type]
-        return region
+        return region.with_index(self._index_of(X))
 
     def predict_contour(
         self,
@@ -181,7 +182,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
         consonance : {"lift", "scale", "anchor", None}, default="lift"
             How the contour is made to reach 1: by raising its maximisers to 1 (only the
             best-scoring number, if it is flat), by dividing by its maximum, by raising the point
@@ -212,7 +213,9 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         ([[(90.0, 110.0)]], array([0.1]))
         """
         check_consonance(consonance)
-        return self._repaired_contour(X, self._new_rows(X, by, weights, delta, side), consonance)
+        table = self._as_table(X)
+        rows = self._new_rows(table, by, weights, delta, side)
+        return self._repaired_contour(table, rows, consonance).with_index(self._index_of(X))
 
     def predict_frame(
         self,
@@ -265,17 +268,20 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
                 "side": side,
             }
             return lazy_answers(self._for_workers(), X, settings, by=by, weights=weights)
+        table = self._as_table(X)
         contour = self.predict_contour(
-            X, consonance=consonance, by=by, weights=weights, delta=delta, side=side
+            table, consonance=consonance, by=by, weights=weights, delta=delta, side=side
         )
         regions = _regions_at(contour, alpha)
         probability = None
         if event is not None and self.has_probabilities:
             plain = contour if side is None and delta is None else None
-            probability = self.event_probability(X, event, by=by, weights=weights, contour=plain)
-        prediction = self.point_prediction(X, contour)
+            probability = self.event_probability(
+                table, event, by=by, weights=weights, contour=plain
+            )
+        prediction = self.point_prediction(table, contour)
         columns = answer_columns(contour, prediction, regions, event, probability)
-        return frame(columns, index=getattr(X, "index", None) if hasattr(X, "iloc") else None)
+        return frame(columns, index=self._index_of(X))
 
     def select(
         self,
@@ -337,7 +343,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
         event : event, set of labels or label
             What is hoped for.
         by : array-like of shape (n_samples,), optional
@@ -380,7 +386,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
         event : event, set of labels or label
             Such as ``cn.above(100)`` or ``{"cat", "dog"}``.
         by : array-like of shape (n_samples,), optional
@@ -410,7 +416,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
         contour : NumericContour or LabelContour
             What `predict_contour` gave for those rows.
 

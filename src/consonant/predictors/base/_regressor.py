@@ -42,7 +42,7 @@ class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # ty
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows. A frame's columns are matched by name.
+            New rows, or one row as a dict or a series. Columns are matched by name.
 
         Returns
         -------
@@ -67,7 +67,7 @@ class Regressor(RegressorMixin, Predictor[NumericContour, NumericRegion]):  # ty
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows.
+            New rows, or one row as a dict or a series.
         y : array-like of shape (n_samples,)
             The outcomes to rate.
         by : array-like of shape (n_samples,), optional

@@ -107,6 +107,7 @@ class TransductiveRegressor(Regressor, Transductive):
     ) -> Array:
         # When refitting, one fit a row gives these exactly, where a contour would need a grid.
         self._require_ready_for(X)
+        X = self._as_table(X)
         route = self._rows.route()
         outcomes = as_numbers(y)
         if not isinstance(route, NumberRefit) or outcomes.shape != (count_rows(indexable(X)),):

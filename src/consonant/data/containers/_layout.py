@@ -1,0 +1,100 @@
+"""Turning dicts and series back into a frame like the one that a model was trained on."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+
+from ..._common.protocols import TableLike
+from ..values._labels import listed
+from ._building import FrameBuilder
+from ._column_types import column_type, column_type_of_kind
+from ._frames import frame_columns, select_columns
+from ._pandas import frame, is_pandas
+from ._records import (
+    Cells,
+    are_records,
+    cells_of_columns,
+    cells_of_rows,
+    is_series,
+    is_vector,
+    row_index,
+)
+
+
+class FrameLayout:
+    """A training frame's library, and its columns' names, order, types and categories.
+
+    `template` has rows like that frame's. Without it, the `kinds` of the columns must do. `learnt`
+    has the categories that the model knows, of any column.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[Hashable],
+        kinds: Sequence[str],
+        template: TableLike | None,
+        learnt: Iterable[object] = (),
+    ) -> None:
+        self.names = names
+        self.template = template
+        if template is None:
+            types = list(map(column_type_of_kind, kinds))
+        else:
+            texts = frozenset(value for value in learnt if isinstance(value, str))
+            types = [column_type(mock, texts) for mock in frame_columns(template)]
+        self._types = dict(zip(names, types, strict=True))
+        self._builder = None if template is None else FrameBuilder(template)
+
+    def restored(self, X: object) -> TableLike:
+        """A frame of what `are_records`. A column that X lacks is left out, as from any frame."""
+        cells = self._cells(X)
+        if not cells:
+            raise ValueError(f"X lacks the column {listed(self.names)}, which it had in fit")
+        columns = {name: self._types[name].restored(name, cells[name]) for name in cells}
+        built = self._frame_of(columns)
+        index = row_index(X, self.names)
+        if index is not None and is_pandas(built):
+            built.index = index
+        return built
+
+    def _cells(self, X: object) -> Cells:
+        if isinstance(X, Mapping) and self._holds_columns(X):
+            return cells_of_columns(X, self.names)
+        return cells_of_rows(X, self.names)
+
+    def _holds_columns(self, X: Mapping[Hashable, object]) -> bool:
+        """Whether this is a dict of lists, and cannot be one row whose cells are lists."""
+        given = [name for name in self.names if name in X]
+        if not all(is_vector(X[name]) for name in given):
+            return False
+        return not all(self._types[name].may_hold_vectors for name in given)
+
+    def _frame_of(self, columns: Cells) -> TableLike:
+        if self.template is None or self._builder is None:
+            plain: TableLike = frame(columns)
+            return plain
+        builder = self._builder
+        if len(columns) < len(self.names):
+            builder = FrameBuilder(select_columns(self.template, list(columns)))
+        return builder.frame(list(columns.values()))
+
+
+def rows_without_columns(X: TableLike, template: TableLike | None, is_matrix: bool) -> TableLike:
+    """X for a model that was not trained on a frame, so that its learner may read dicts itself.
+
+    `template` has rows like its training rows, and `is_matrix` says that those had two axes.
+    """
+    if not are_records(X, names=[]):
+        return X
+    if is_series(template) and template.name is not None and template.notna().any():
+        layout = FrameLayout([template.name], [], template.to_frame())
+        column: TableLike = layout.restored(X)[template.name]
+        return column
+    # No rows are made up for dicts, or they are all gaps.
+    were_lists = isinstance(template, list) and isinstance(template[0], list)
+    if isinstance(X, Mapping) and (is_matrix or were_lists):
+        raise ValueError(
+            "X is a dict, but the model was fitted without column names: give a list of rows, with"
+            " each row's values in their order, or fit on a frame"
+        )
+    return [X] if isinstance(X, Mapping) else X
