@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeGuard
 import numpy as np
 
 from ..values._labels import listed
-from ._pandas import is_pandas
+from ._pandas import as_index, is_pandas
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,11 +44,8 @@ def row_index(X: object, names: Sequence[Hashable] | None) -> pd.Index | None:
     if not (names and are_records(X, names)):
         return X.index if is_pandas(X) else None
     rows = X if isinstance(X, list | tuple) else [X]
-    if not all(is_series(row) and row.name is not None for row in rows):
-        return None
-    import pandas as pd
-
-    return pd.Index([row.name for row in rows])
+    labels = [row.name for row in rows if is_series(row) and row.name is not None]
+    return as_index(labels) if len(labels) == len(rows) else None
 
 
 def is_vector(value: object) -> TypeGuard[Sequence[object]]:
