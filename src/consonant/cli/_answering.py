@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -13,6 +12,7 @@ from .._common.arrays import Array, chunks, per_row
 from .._common.sides import Side
 from ..data import categories_of, missing
 from ..dated import DatedPredictor
+from ..evaluation import CoverageTally
 from ..imprecise import (
     Contour,
     LabelSpace,
@@ -21,7 +21,6 @@ from ..imprecise import (
     OutcomeSpace,
     Region,
     answer_columns,
-    percent,
 )
 from ..predictors import InductiveRegressor, Predictor
 from ..tables import Notes, Piece, Reader, Table
@@ -29,6 +28,7 @@ from ._answer_notes import note_probability, note_wider_bound
 from ._event_text import ParsedEvent
 from ._later_rows import RowTally
 from ._marks import Marks
+from ._observed import conditional_categories, note_coverage
 from ._rare_labels import note_rare_labels
 from ._wide_regions import WideRegions
 
@@ -43,37 +43,10 @@ def rows_with_outcomes(y: Array) -> Array:
 
 
 @dataclass
-class ObservedCoverage:
-    """How many of the new rows came with their outcome, and how many of those were covered."""
-
-    n_known: int = 0
-    n_covered: Counter[float] = field(default_factory=Counter)  # by level
-
-    def observe(self, regions: Mapping[float, Region], y: Array) -> None:
-        known = rows_with_outcomes(y)
-        self.n_known += len(known)
-        for level, region in regions.items():
-            self.n_covered[level] += int(np.sum(region[known].contains(y[known])))
-
-    def include(self, other: ObservedCoverage) -> None:
-        self.n_known += other.n_known
-        self.n_covered.update(other.n_covered)
-
-    def note(self, notes: Notes) -> None:
-        if not self.n_known:
-            return
-        for level, n_covered in self.n_covered.items():
-            notes.add(
-                f"observed coverage of the {percent(level)}% regions:"
-                f" {n_covered / self.n_known:.1%} ({n_covered:,} of {self.n_known:,} rows)"
-            )
-
-
-@dataclass
 class Totals:
     """All that is counted over the pieces of a table, or the parts of a folder."""
 
-    coverage: ObservedCoverage = field(default_factory=ObservedCoverage)
+    coverage: CoverageTally = field(default_factory=CoverageTally)
     tally: RowTally = field(default_factory=RowTally)
     wide: WideRegions = field(default_factory=WideRegions)
 
@@ -160,7 +133,7 @@ class Answerer:
         self.totals.tally.observe(self.predictor, self.reader.schema, features)
         y = self.reader.outcomes(table)
         if y is not None:
-            self.totals.coverage.observe(regions, y)
+            self._count_covered(table, X, y, categories, contour, regions)
 
         columns = answer_columns(contour, prediction, regions, self.event, probability)
         columns |= self.marks.take(len(table))
@@ -183,8 +156,29 @@ class Answerer:
         if self.event is not None:
             note_probability(predictor, n_within, tally.routes.total() - n_within, notes)
         tally.note(predictor, self.reader.schema, self.levels[0], notes)
-        self.totals.coverage.note(notes)
+        note_coverage(self.totals.coverage.verdict(), tally.guarantee(predictor), notes)
         self.marks.note(notes, tally.guarantee(predictor).is_average_over_rows)
+
+    def _count_covered(
+        self,
+        table: Table,
+        X: pd.DataFrame,
+        y: Array,
+        categories: Array | None,
+        contour: Contour,
+        regions: Mapping[float, Region],
+    ) -> None:
+        known = rows_with_outcomes(y)
+        if not len(known):
+            return
+        self.totals.coverage.observe(
+            contour[known],
+            {level: region[known] for level, region in regions.items()},
+            y[known],
+            categories=per_row(categories, known),
+            groups=per_row(self.reader.groups(table), known),
+            conditional=conditional_categories(self.predictor, X.iloc[known]),
+        )
 
     @property
     def _has_sides(self) -> bool:

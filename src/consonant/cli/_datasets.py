@@ -97,7 +97,8 @@ def read_both(
         if len(data.schema.names) > 1:
             data, data_notes = understood(training)
         else:  # a learner needs some column, though this one tells nothing of the new rows
-            data = replace(data, groups=data.X[group].to_numpy())
+            schema = replace(data.schema, group=group)
+            data = replace(data, schema=schema, groups=data.X[group].to_numpy())
     notes.include(data_notes)
     has_found_groups = group is not None and too_few_groups is None
     return Tables(data, training, first, rest, has_found_groups, too_few_groups)

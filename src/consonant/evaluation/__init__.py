@@ -8,17 +8,22 @@ from ._reliability import Reliability
 from ._results import Comparison, Evaluation
 from ._row_measures import has_too_few_rows
 from ._scorer import scorer
+from ._tally import CoverageTally
 from ._time_order import TooFewTimes, evaluate_in_time_order
+from ._verdict import CoverageLine, Verdict
 from .slices._slice import Slice
 
 __all__ = [
     "ALARM",
     "Comparison",
+    "CoverageLine",
+    "CoverageTally",
     "Evaluation",
     "Martingale",
     "Reliability",
     "Slice",
     "TooFewTimes",
+    "Verdict",
     "compare",
     "coverage",
     "evaluate",

@@ -53,7 +53,8 @@ def evaluate_on_folds(
     _warn_once_of_each_kind(message for result in results for message in result.warnings)
     rows = stacked([result.rows for result in results], ignore_index=True)
     spaces = [result.space for result in results]
-    return Evaluation(rows, _common_space(predictor.outcome_space, spaces), len(experiment.y))
+    space = _common_space(predictor.outcome_space, spaces)
+    return Evaluation(rows, space, len(experiment.y), promises_categories=True)
 
 
 def _common_space(given: OutcomeSpace, of_folds: list[OutcomeSpace]) -> OutcomeSpace:

@@ -27,6 +27,7 @@ from ._row_measures import (
     has_too_few_rows,
     probability_columns,
     short_labels,
+    stratum_columns,
     true_p_values,
 )
 
@@ -149,6 +150,7 @@ def measured_rows(
     if categories is not None:
         at_every_level["category"] = categories
     at_every_level["p_value"] = true_p_values(contour, y)
+    at_every_level |= stratum_columns(contour, y)
     if isinstance(contour, LabelContour):
         at_every_level["false_p_value"] = false_p_values(contour, y)
         if probabilities is not None:

@@ -18,6 +18,8 @@ from ._martingale import Martingale, martingale
 from ._reliability import Reliability
 from ._size_bands import size_bands
 from ._summary import coverage_columns, summary_columns
+from ._tally import CoverageTally
+from ._verdict import Verdict
 from .slices._slice import Slice
 
 if TYPE_CHECKING:
@@ -41,17 +43,21 @@ class Evaluation:
         Whether the outcomes are labels or numbers.
     n_samples : int
         The number of rows in the data, whether they were held out or not.
+    promises_categories : bool, default=False
+        Whether the rows' categories, if they have any, were calibrated apart.
 
     Attributes
     ----------
     rows : pandas.DataFrame
         One line for each held-out row and level. Its columns are ``alpha``; ``row``, the position
         in the data; ``unit``, the number of its group, or else ``row`` again; ``y`` and
-        ``prediction``; ``category``, if there are any; ``p_value``, the raw p-value of y; and the
+        ``prediction``; ``category``, if there are any; ``p_value``, the raw p-value of y, and
+        ``step``, what one calibration row adds to it; and the
         region's ``covered``, ``size``, ``empty`` and ``too_few_rows``. Numbers add ``low`` and
         ``high``. Labels add ``false_p_value``, ``includes_unseen``, and ``short_labels``, the
-        number that have too few rows to be ruled out. Where rare labels share a stratum,
-        `evaluate` adds ``rare_label``: whether y had none of its own in its fold. With
+        number that have too few rows to be ruled out. If they are calibrated apart, ``label_apart``
+        is whether y has a stratum of its own, and with ``pool_rare``, `evaluate` adds its opposite
+        as ``rare_label``. With
         probabilities there are ``log_loss`` and ``brier_score``; and ``probability`` and
         ``happened``, of the label ``rated``, for `reliability`. Several targets have no ``y`` or
         ``prediction``.
@@ -65,10 +71,40 @@ class Evaluation:
     {(0.1, 'cat'): 1.0, (0.1, 'dog'): 0.5}
     """
 
-    def __init__(self, rows: pd.DataFrame, outcome_space: OutcomeSpace, n_samples: int) -> None:
+    def __init__(
+        self,
+        rows: pd.DataFrame,
+        outcome_space: OutcomeSpace,
+        n_samples: int,
+        promises_categories: bool = False,
+    ) -> None:
         self.rows = rows
         self.outcome_space = outcome_space
         self._n_samples = n_samples
+        self._promises_categories = promises_categories
+
+    def verdict(self) -> Verdict:
+        """Say whether the promise was kept: overall, for each label and for each category.
+
+        A shortfall counts only if the luck of these rows, and of the calibration rows, does not
+        explain it.
+
+        Returns
+        -------
+        Verdict
+            It prints in words, and has ``is_broken``.
+        """
+        lines = self.rows
+        if not isinstance(self.outcome_space, LabelSpace):
+            lines = lines.drop(columns="y", errors="ignore")
+        if lines["unit"].equals(lines["row"]):
+            lines = lines.drop(columns="unit")
+        if "label_apart" in lines:  # a label is promised only if it is so in every fold
+            by_label = lines.groupby("y", sort=False)["label_apart"]
+            lines = lines.assign(label_apart=by_label.transform("all").astype(bool))
+        tally = CoverageTally()
+        tally.count(lines, promises_categories=self._promises_categories)
+        return tally.verdict()
 
     def to_frame(self) -> pd.DataFrame:
         """Give every measure, at each level.
@@ -132,7 +168,8 @@ class Evaluation:
             The same evaluation at those levels.
         """
         is_kept = self.rows["alpha"].isin(np.atleast_1d(alpha))
-        return type(self)(self.rows[is_kept], self.outcome_space, self._n_samples)
+        rows = self.rows[is_kept]
+        return type(self)(rows, self.outcome_space, self._n_samples, self._promises_categories)
 
     def coverage_by(self, categories: VectorLike | None = None) -> pd.DataFrame:
         """Give coverage and mean size within each category of rows.

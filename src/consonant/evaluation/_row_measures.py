@@ -67,6 +67,24 @@ def true_p_values(contour: Contour, y: Array) -> Array:
     return contour.transducer.at(outcomes_by_row).ravel()
 
 
+def stratum_columns(contour: Contour, y: Array) -> dict[str, Array]:
+    """How each outcome was ranked.
+
+    ``step`` is 1 / (n + 1), for the n calibration rows of its stratum. ``label_apart``, if labels
+    are calibrated apart, is whether its own has a stratum to itself.
+    """
+    step = contour.floor.step
+    if not isinstance(contour, LabelContour):
+        return {"step": np.broadcast_to(step, len(y))}
+    codes = positions(contour.labels, y)
+    steps = np.broadcast_to(step, (len(y), len(contour.labels)))
+    # A label never seen is ranked among the rows of every label, which the largest stratum nears.
+    columns = {"step": np.where(codes >= 0, steps[np.arange(len(y)), codes], steps.min(axis=1))}
+    if contour.pooled_labels is not None:
+        columns["label_apart"] = (codes >= 0) & (positions(contour.pooled_labels, y) < 0)
+    return columns
+
+
 def false_p_values(contour: LabelContour, y: Array) -> Array:
     """For each outcome, the mean raw p-value of the other labels; 0 if there are none."""
     is_false = ~_is_true_label(contour, y)

@@ -62,9 +62,18 @@ class Floor:
     counts: Counts = "rows"
     noun: str = "{counts}"  # what a message calls the things counted
     cause: str | None = None  # if it is more than the number of rows
+    unraised: Numbers | None = None  # the value before such a cause raised it
+
+    @property
+    def step(self) -> Numbers:
+        """What one calibration row adds to a p-value: 1 / (n + 1), if there are n."""
+        return self.value if self.unraised is None else self.unraised
+
+    def raised_to(self, value: Numbers, cause: str | None) -> Floor:
+        return replace(self, value=value, cause=cause, unraised=self.step)
 
     def take(self, rows: Array) -> Floor:
-        return replace(self, value=per_row(self.value, rows))
+        return replace(self, value=per_row(self.value, rows), unraised=per_row(self.unraised, rows))
 
     def warn_if_above(self, alpha: float, labels: Array | None = None) -> None:
         """`labels` name the columns, if there is a value for each row and label."""

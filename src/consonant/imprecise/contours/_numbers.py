@@ -142,7 +142,7 @@ class NumericContour(Contour):
         """
         floor = self.floor
         if np.count_nonzero(beyond > floor.value):
-            floor = replace(floor, value=beyond, cause=_BROKEN_LIMITS)
+            floor = floor.raised_to(beyond, _BROKEN_LIMITS)
         raw = self.transducer
         best = self._repaired.best_source
         if not space.is_unlimited:

@@ -223,7 +223,8 @@ class LabelPlan:
         if is_unranked.any():
             # Such a label needs no rows of its stratum, however few that has.
             least = np.where(self.is_like_stray, as_a_stray, floor.value)
-            floor = replace(floor, value=np.where(self.is_expected, 0.0, least))
+            step = np.where(self.is_like_stray, one_row, floor.step)
+            floor = replace(floor, value=np.where(self.is_expected, 0.0, least), unraised=step)
 
         unseen = 1.0 if self.expects_unseen else as_a_stray[:, 0]
         return LabelContour(
@@ -239,6 +240,6 @@ class LabelPlan:
 def _raised_by_strays(floor: Floor, q: Array) -> Floor:
     least = np.minimum(floor.value + q, 1)
     if q.max() < np.max(floor.value):
-        return Floor(least, "weights")
+        return Floor(least, "weights", unraised=floor.step)
     cause = f"{q.max():.1%} of the rows have a label that hardly any other row has"
-    return Floor(least, "weights", cause=cause)
+    return Floor(least, "weights", cause=cause, unraised=floor.step)

@@ -191,6 +191,7 @@ def dataset_of(
         exact_times=True,
         time=None if is_time_plain or time is None else replace(time, categories=None),
         other_targets=[other.column for other in others],
+        group=roles.group,
     )
     reader = Reader(schema, options, conventions)
     X = reader.features(table)

@@ -150,6 +150,25 @@ class Reader:
         texts = (feature.name for feature in self.schema.features if feature.kind == "text")
         return self._read(column, table.with_notes(Notes()) if column.name in texts else table)
 
+    def groups(self, table: Table) -> Array | None:
+        """Give each row's subject, if training had them and this table has too.
+
+        Parameters
+        ----------
+        table : Table
+            The next piece.
+
+        Returns
+        -------
+        array of shape (n_samples,) or None
+            As they are written. A row that has none gets its number in the file.
+        """
+        name = self.schema.group
+        if name is None or not table.has(name):
+            return None
+        subjects = written(Cells(table, name, self._options))
+        return np.where(pd.isna(subjects), table.rows, subjects)
+
     def outcomes(self, table: Table) -> Array | None:
         """Give the target, if the table has it.
 

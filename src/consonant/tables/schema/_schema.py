@@ -46,6 +46,8 @@ class Schema:
         The features that hold the user's own estimates, if the answers are built around those.
     other_targets : list of Column, default=[]
         Further columns of numbers that are predicted together with `target`.
+    group : str, optional
+        The name of the column of repeated subjects.
     """
 
     features: list[Column]
@@ -64,6 +66,7 @@ class Schema:
     ignores_time: bool = False
     estimates: Estimates | None = None
     other_targets: list[Column] = field(default_factory=list)
+    group: str | None = None
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Self:

@@ -1,0 +1,188 @@
+"""Whether coverage on some rows falls short of the promise by more than chance explains.
+
+Chance has two sources. The new rows are a sample. And so were the n calibration rows: given them,
+the miss rate is at most a draw from Beta(α(n + 1), (1 − α)(n + 1)). The misses among m new rows are
+therefore at most beta-binomial, and a line falls short if its own are in that law's far tail. A
+binomial test would convict a sound model, once the new rows outnumber the calibration rows.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.stats import betabinom, binom
+
+from ..data import frame
+from ..imprecise import percent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The chance that a sound model is said to break its promise, over all the lines together.
+FALSE_VERDICT = 0.01
+# Rows are too few to judge if chance alone could bring coverage under this part of the promise.
+_TELLING_PART = 0.75
+# More rows get the allowance of this many, which is at most half a percentage point too kind.
+_MOST_ROWS_SUMMED = 200_000
+
+
+@dataclass(frozen=True)
+class CoverageLine:
+    """How often the regions at one level held the outcome, among all rows or some of them.
+
+    Parameters
+    ----------
+    alpha : float
+        The miss rate.
+    scope : str or None
+        None for all rows. Otherwise "label", "category", or the name of a column.
+    name : object
+        The label or the category; None for all rows.
+    rows, covered : int
+        How many rows there are, and how many of them were covered.
+    coverage : float
+        The share covered. Where rows come in groups, each group counts equally.
+    low, high : float
+        A 95% Clopper–Pearson interval for it.
+    mean_size : float
+        That of the regions.
+    lowest_by_chance : float
+        The least coverage that the luck of the calibration rows and of these rows would explain.
+    is_promised : bool
+        Whether the promise covers these rows by themselves, and not only as a part of all rows.
+    falls_short : bool
+        Whether the coverage is under `lowest_by_chance`.
+    """
+
+    alpha: float
+    scope: str | None
+    name: object
+    rows: int
+    covered: int
+    coverage: float
+    low: float
+    high: float
+    mean_size: float
+    lowest_by_chance: float
+    is_promised: bool
+    falls_short: bool
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether it falls short, or has rows enough that a serious shortfall would have shown."""
+        return self.falls_short or self.lowest_by_chance >= _TELLING_PART * (1 - self.alpha)
+
+    def __str__(self) -> str:
+        where = "" if self.scope is None else f"for the {self.scope} {self.name!r}, "
+        if self.scope not in (None, "label", "category"):
+            where = f"where {self.scope} is {self.name!r}, "
+        finding = (
+            f"{where}the {percent(self.alpha)}% regions covered {self.coverage:.1%} of"
+            f" {self.rows:,} rows"
+        )
+        if self.falls_short:
+            return f"{finding}, and chance explains no less than {self.lowest_by_chance:.1%}"
+        return finding
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """Whether the promise was kept on rows whose outcomes are known. It prints in words.
+
+    A sound model is said to have broken it with a chance of at most 1%. `Evaluation.verdict` makes
+    these.
+
+    Parameters
+    ----------
+    lines : tuple of CoverageLine
+        At each level, one for all rows, and one for each label and each category. There are none if
+        no outcome is known.
+
+    Examples
+    --------
+    >>> import consonant as cn
+    >>> model = cn.InductiveRegressor("precomputed").calibrate([0] * 99, range(1, 100))
+    >>> cn.evaluation.measure(model.predict_contour([0] * 200), range(200)).verdict()
+    The promise was broken: the 90% regions covered 45.5% of 200 rows, and chance explains no less
+    than 78.5%.
+    """
+
+    lines: tuple[CoverageLine, ...]
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether coverage falls short anywhere that it is promised."""
+        return any(line.is_promised for line in self.shortfalls)
+
+    @property
+    def is_conclusive(self) -> bool:
+        """Whether the promise is broken, or the rows are enough to say that it was kept."""
+        overall = [line for line in self.lines if line.scope is None]
+        return self.is_broken or any(line.is_conclusive for line in overall)
+
+    @property
+    def shortfalls(self) -> list[CoverageLine]:
+        """The lines that fall short: those for all rows, then the promised, each worst first."""
+        short = (line for line in self.lines if line.falls_short)
+        return sorted(
+            short, key=lambda line: (line.scope is not None, not line.is_promised, line.coverage)
+        )
+
+    def overall(self, alpha: float | None = None) -> CoverageLine:
+        """Give the line for all rows.
+
+        Parameters
+        ----------
+        alpha : float, optional
+            One of the levels. By default the first.
+
+        Returns
+        -------
+        CoverageLine
+            Its `scope` is None.
+        """
+        for line in self.lines:
+            if line.scope is None and alpha in (None, line.alpha):
+                return line
+        raise ValueError("no rows were measured at that level")
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give the lines as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With a column for each field of `CoverageLine`.
+        """
+        return frame([asdict(line) for line in self.lines])
+
+    def __repr__(self) -> str:
+        if not self.lines:
+            return "No outcome is known, so the promise cannot be judged."
+        if self.is_broken:
+            return f"The promise was broken: {self.shortfalls[0]}."
+        if not self.is_conclusive:
+            return f"The rows are too few to judge the promise: {self.overall()}."
+        kept = f"The promise was kept: {self.overall()}."
+        if self.shortfalls:
+            return f"{kept} It is an average, though: {self.shortfalls[0]}."
+        return kept
+
+
+def most_misses(n_rows: int, alpha: float, step: float, chance: float) -> int:
+    """The count of misses that a sound model exceeds with at most this chance.
+
+    `step` is 1 / (n + 1) for n calibration rows, and 0 if their luck does not count.
+    """
+    if step == 0 or alpha in (0, 1):
+        return int(binom.isf(chance, n_rows, alpha))
+    if n_rows > _MOST_ROWS_SUMMED:
+        share = most_misses(_MOST_ROWS_SUMMED, alpha, step, chance) / _MOST_ROWS_SUMMED
+        return math.ceil(share * n_rows)
+    # SciPy's own `isf` would add up these terms again for each step of a search.
+    masses = betabinom.pmf(np.arange(n_rows + 1), n_rows, alpha / step, (1 - alpha) / step)
+    at_least = np.cumsum(masses[::-1])[::-1]
+    return int(np.count_nonzero(at_least > chance)) - 1
