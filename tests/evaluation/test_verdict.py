@@ -98,6 +98,6 @@ def test_pieces_add_up_to_the_whole():
     is_covered = pd.Series(contour.region(0.1).contains(y))
     expected = is_covered.groupby(shops).sum().to_dict() | {None: is_covered.sum()}
     assert {line.name: line.covered for line in verdict.lines} == expected
-    assert [line.name for line in verdict.shortfalls] == ["south"]
+    assert [line.name for line in verdict.shortfalls] == [None, "south"]
     assert verdict.is_broken
     assert not measure(contour, y, categories=shops).verdict().is_broken  # which were not promised

@@ -107,7 +107,7 @@ class Verdict:
     >>> model = cn.InductiveRegressor("precomputed").calibrate([0] * 99, range(1, 100))
     >>> cn.evaluation.measure(model.predict_contour([0] * 200), range(200)).verdict()
     The promise was broken: the 90% regions covered 45.5% of 200 rows, and chance explains no less
-    than 78.5%.
+    than 79.0%.
     """
 
     lines: tuple[CoverageLine, ...]
