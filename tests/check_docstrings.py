@@ -27,6 +27,7 @@ PACKAGES = [
     cn.recipes,
     cn.risk,
     cn.selection,
+    cn.unlike,
     report,
     tables,
 ]

@@ -13,7 +13,9 @@ from . import recipes as recipes
 from . import risk as risk
 from . import selection as selection
 from . import storage as storage
+from . import unlike as unlike
 from ._common.messages import ConformalWarning as ConformalWarning
+from ._common.messages import UnlikeRowsWarning as UnlikeRowsWarning
 from .calibration import VennAbersClassifier as VennAbersClassifier
 from .dated import DatedClassifier as DatedClassifier
 from .dated import DatedRegressor as DatedRegressor

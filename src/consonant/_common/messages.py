@@ -22,14 +22,22 @@ class ConformalWarning(UserWarning):
     """
 
 
-def warn(message: str) -> None:
+class UnlikeRowsWarning(ConformalWarning):
+    """The new rows are plainly unlike those that the model learnt from, so its promise may fail.
+
+    The model's ``check_columns(X)`` gives the findings as objects. To silence this warning alone,
+    use ``warnings.simplefilter("ignore", cn.UnlikeRowsWarning)``.
+    """
+
+
+def warn(message: str, category: type[ConformalWarning] = ConformalWarning) -> None:
     """Warn, pointing at the first caller outside this package."""
     frame = inspect.currentframe()
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("consonant."):
         frame = frame.f_back
         level += 1
-    warnings.warn(message, ConformalWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def as_percent(share: float) -> str:

@@ -19,6 +19,7 @@ from ..data import RANK_VARIANCE, count_rows, indexable, listed, one_per_row, ta
 from ..learners import router_to
 from ..nonconformity import Score
 from ..predictors import CrossClassifier, Guarantee, InductiveClassifier
+from ..unlike import Findings, checks_columns
 from ._conformal import ExactCross, ExactInductive
 from ._decision_values import DecisionValues
 from ._guarantee import CalibrationGuarantee
@@ -188,6 +189,7 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         return self._fitted.label_probabilities(X)
 
+    @checks_columns
     def predict_bounds(self, X: TableLike) -> tuple[Array, Array]:
         """Give the pair that carries the promise, for each label against the rest.
 
@@ -224,6 +226,21 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         likeliest = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[likeliest])
+
+    def check_columns(self, X: TableLike) -> Findings:
+        """Name the columns in which new rows are plainly unlike those that it learnt from.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows, or one row as a dict or a series. Columns are matched by name.
+
+        Returns
+        -------
+        Findings
+            As from `Predictor.check_columns`.
+        """
+        return self._fitted.check_columns(X)
 
     @property
     def guarantee(self) -> Guarantee:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,12 +25,14 @@ from ..imprecise import (
 )
 from ..predictors import InductiveRegressor, Predictor
 from ..tables import Notes, Piece, Reader, Table
+from ..unlike import ColumnTally, unchecked
 from ._answer_notes import note_probability, note_wider_bound
 from ._event_text import ParsedEvent
 from ._later_rows import RowTally
 from ._marks import Marks
 from ._observed import conditional_categories, note_coverage
 from ._rare_labels import note_rare_labels
+from ._unlike_rows import column_tally, note_unlike_rows
 from ._wide_regions import WideRegions
 
 _LARGEST_INTEGER = np.iinfo(np.int64).max
@@ -49,11 +52,14 @@ class Totals:
     coverage: CoverageTally = field(default_factory=CoverageTally)
     tally: RowTally = field(default_factory=RowTally)
     wide: WideRegions = field(default_factory=WideRegions)
+    columns: ColumnTally = field(default_factory=ColumnTally)
+    checks_columns: bool = False  # which a table's own rows, answered in folds, do not need
 
     def include(self, other: Totals) -> None:
         self.coverage.include(other.coverage)
         self.tally.include(other.tally)
         self.wide.include(other.wide)
+        self.columns.include(other.columns)
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,12 @@ class Answerer:
     levels: list[float]
     event: ParsedEvent | None
     side: Side | None
-    totals: Totals = field(default_factory=Totals)
+    totals: Totals = field(default_factory=partial(Totals, checks_columns=True))
     marks: Marks = field(default_factory=Marks)
+
+    def __post_init__(self) -> None:
+        if self.totals.checks_columns and not self.totals.columns.has_summary:
+            self.totals.columns = column_tally(self.predictor, self.reader.schema)
 
     def in_pieces(self, table: Table) -> Iterator[Table]:
         """The table, cut up if a plausibility for each row and label would take much memory."""
@@ -106,6 +116,7 @@ class Answerer:
         estimates = self.reader.schema.estimates
         return features if estimates is None else estimates.model_input(features)
 
+    @unchecked()  # the columns are counted over all the pieces, and told once
     def answer(self, table: Table) -> Answers:
         features = self.reader.features(table)
         estimates = self.reader.schema.estimates
@@ -131,6 +142,7 @@ class Answerer:
         categories = categories_of(self.predictor.mondrian, X, by, len(X))
         self.totals.wide.observe(contour, regions, categories, self.side)
         self.totals.tally.observe(self.predictor, self.reader.schema, features)
+        self.totals.columns.add(X)
         y = self.reader.outcomes(table)
         if y is not None:
             self._count_covered(table, X, y, categories, contour, regions)
@@ -156,6 +168,7 @@ class Answerer:
         if self.event is not None:
             note_probability(predictor, n_within, tally.routes.total() - n_within, notes)
         tally.note(predictor, self.reader.schema, self.levels[0], notes)
+        note_unlike_rows(self.totals.columns.findings(), self.reader.schema, notes)
         note_coverage(self.totals.coverage.verdict(), tally.guarantee(predictor), notes)
         self.marks.note(notes, tally.guarantee(predictor).is_average_over_rows)
 

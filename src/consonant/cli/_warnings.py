@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .._common.messages import ConformalWarning
+from .._common.messages import ConformalWarning, UnlikeRowsWarning
 from ..tables import Notes
 
 
@@ -22,5 +22,6 @@ def noting_warnings() -> Iterator[Notes]:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", ConformalWarning)
+        warnings.simplefilter("ignore", UnlikeRowsWarning)  # `predict` counts over all the pieces
         warnings.showwarning = note
         yield notes

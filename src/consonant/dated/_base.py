@@ -20,6 +20,7 @@ from ..imprecise import Consonance, Contour, EventLike
 from ..predictors import Guarantee, NewRows
 from ..ranking import Strata
 from ..selection import Evidence
+from ..unlike import checks_columns
 from ._batch import Batch
 from ._finding import is_beyond_chance
 from ._fitting import DatedParts
@@ -84,6 +85,7 @@ class Dated(DatedParts):
         self.within_.partial_fit(self._features(self._as_table(X)), y, groups, **options)
         return self
 
+    @checks_columns
     def predict(self, X: TableLike) -> Array:
         return self._predict(X)
 
@@ -144,6 +146,7 @@ class Dated(DatedParts):
             others=others,
         )
 
+    @checks_columns
     def event_evidence(
         self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True
     ) -> Evidence:

@@ -186,6 +186,7 @@ class DatedParts(Predictor):
 
             strata = self._strata(examples.categories, examples.y)
             past, features = self._learn_times(X, examples.y, strata, codes, fit_params)
+            self._expect_movement(X, weights)
             given = {"groups": groups, "by": by, "weights": weights, "classes": classes}
             arguments = {key: snapshot(item) for key, item in given.items() if item is not None}
             self._training = _Training(
@@ -284,6 +285,14 @@ class DatedParts(Predictor):
         is_bare = self.forecast and not self.grouped_ and all(are_names)
         self.history_ = self._history(times.take(order), past) if is_bare else None
         return past, [name for name in columns if name not in self.series_.columns]
+
+    def _expect_movement(self, X: TableLike, weights: VectorLike | None) -> None:
+        """Later rows differ in their time, in what moves with it, and in which series they have."""
+        summary = self.column_summary_
+        if summary is not None:
+            summary = summary.along(X, self.clock_.read(X).values).ignoring(self.time)
+            shifting = self.series_.columns if weights is None else summary.names
+            self.column_summary_ = summary.expecting_shifts(shifting)
 
     def _rows_to_fit(self) -> _Training:
         if "_training" not in vars(self):

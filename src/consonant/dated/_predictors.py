@@ -28,6 +28,7 @@ from ..imprecise import (
 )
 from ..nonconformity import AbsError, ClassNC, RegrNC, Transformed
 from ..predictors import Classifier, InductiveRegressor, NewRows, Regressor, count_labels
+from ..unlike import checks_columns
 from ._base import Dated
 from ._batch import Batch
 from ._history import SeriesHistory
@@ -102,9 +103,11 @@ class DatedRegressor(Regressor, Dated):
         """The wrapped predictor's."""
         return self.predictor.integer
 
+    @checks_columns
     def predict(self, X: TableLike) -> Array:
         return self._predict(X)  # each route keeps to its own space
 
+    @checks_columns
     def predict_distribution(
         self, X: TableLike, *, by: VectorLike | None = None, weights: VectorLike | None = None
     ) -> PredictiveDistribution:
@@ -140,6 +143,7 @@ class DatedRegressor(Regressor, Dated):
         """Whether the wrapped predictor has signed scores. Later rows never do."""
         return bool(self.within_.has_distribution)
 
+    @checks_columns
     def event_probability(
         self,
         X: TableLike,
@@ -288,6 +292,7 @@ class DatedClassifier(Classifier, Dated):
     def has_probabilities(self) -> bool:
         return self.within_.has_probabilities
 
+    @checks_columns
     def label_probabilities(self, X: TableLike) -> Array:
         return self._calibrated(self.score_input(X))
 

@@ -18,6 +18,7 @@ from ..data import Fold, categories_of, positions, stacked, take_params, take_ro
 from ..dated import DatedPredictor
 from ..imprecise import Consonance, NumberSpace, OutcomeSpace
 from ..predictors import Classifier, Predictor
+from ..unlike import unchecked
 from ._measure_contour import measured_rows
 from ._results import Evaluation
 
@@ -108,6 +109,7 @@ def _fitted_copy(predictor: Predictor, experiment: Experiment, train: Array) -> 
     return model
 
 
+@unchecked()
 def _measured(model: Predictor, experiment: Experiment, held: Array) -> pd.DataFrame:
     X = take_rows(experiment.X, held)
     by = per_row(experiment.by, held)

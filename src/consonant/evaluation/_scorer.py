@@ -12,6 +12,7 @@ from ..data import listed
 from ..imprecise import Contour
 from ..predictors import Predictor
 from ..ranking import check_alpha
+from ..unlike import unchecked
 from ._measures import coverage, false_p_value, interval_score, mean_size
 
 MeasureName: TypeAlias = Literal["interval_score", "mean_size", "false_p_value", "coverage"]
@@ -96,6 +97,7 @@ def scorer(measure: MeasureName, alpha: float = 0.1) -> Scorer:
     return Scorer(measure, check_alpha(alpha))
 
 
+@unchecked()
 def _predict_contour(estimator: object, X: TableLike) -> Contour:
     if isinstance(estimator, Predictor):
         contour: Contour = estimator.predict_contour(X)

@@ -31,10 +31,11 @@ from ..learners import (
     is_trained_for_good,
     router_to,
 )
-from ..predictors import UNSEEN_BY_MODEL, ColumnsMixin, is_dask
+from ..predictors import UNSEEN_BY_MODEL, ColumnCheckMixin, is_dask
+from ..unlike import checks_columns, offer_rows
 
 
-class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
+class RiskPredictor(ColumnCheckMixin, BaseEstimator, ABC):  # type: ignore[misc]
     """Base class of predictors that put a threshold on a model's scores."""
 
     saved = Saved(fitted=("estimator_", "classes_", "trained_", "grouped_", "fit_checksum_"))
@@ -49,6 +50,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
     fit_checksum_: int | None
     _trained_on: TrainedOn | None = None
 
+    @checks_columns
     def model_scores(self, X: TableLike) -> Array:
         """Give the numbers that are compared with ``threshold_``.
 
@@ -62,8 +64,7 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
         array of shape (n_samples,), or (n_samples, n_classes) for sets of labels
             The model's probabilities, or its decision values if it has none.
         """
-        self._require_fitted()
-        return self._scores(self._new_rows(X))
+        return self._scores(self._checked(X))
 
     def get_metadata_routing(self) -> MetadataRouter:
         """Tell scikit-learn's metadata routing that `fit` passes on what the classifier asks for.
@@ -103,6 +104,12 @@ class RiskPredictor(ColumnsMixin, BaseEstimator, ABC):  # type: ignore[misc]
         if is_dask(X):
             raise TypeError(f"{type(self).__name__} needs rows in memory: call X.compute() first")
         return indexable(X)
+
+    def _checked(self, X: TableLike) -> TableLike:
+        self._require_fitted()
+        rows = self._new_rows(X)
+        offer_rows(self.column_summary_, rows)
+        return rows
 
     def _new_rows(self, X: TableLike) -> TableLike:
         return self._aligned(self._as_rows(self._as_table(X)))

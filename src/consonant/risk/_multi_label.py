@@ -137,6 +137,7 @@ class MultiLabelClassifier(RiskPredictor):
             sets = _label_sets(X, y)
             n_samples = count_rows(X)
             subjects = check_groups(groups, n_samples)
+            self._summarise(X, subjects)
             self.classes_ = check_labels(sets.labels if classes is None else classes)
             matrix, unlisted = sets.laid_out_as(self.classes_)
             if unlisted.size:
@@ -190,6 +191,7 @@ class MultiLabelClassifier(RiskPredictor):
             X = self._calibration_rows(X)
             sets = _label_sets(X, y)
             subjects = check_groups(groups, count_rows(X))
+            self._summarise(X, subjects)
             scores = self._output(X)
             if not self.trained_:
                 self.classes_ = self._column_labels(sets, classes, scores.shape[1])

@@ -178,6 +178,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
                 self.trained_ = False
                 return self.calibrate(X, y, groups, classes=classes)
             examples = _examples(self._first_rows(X), y, groups)
+            self._summarise(examples.X, examples.groups)
             random = random_source(self.random_state)
             held_out = self._train_on_part(examples, classes, fit_params, random)
             self._set_threshold(held_out, random)
@@ -216,6 +217,7 @@ class ThresholdClassifier(ClassifierMixin, RiskPredictor):  # type: ignore[misc]
         self._target()
         with all_or_nothing(self):
             examples = _examples(self._calibration_rows(X), y, groups)
+            self._summarise(examples.X, examples.groups)
             self._refuse_training_rows(examples.X, examples.y, examples.groups)
             if self.trained_:
                 known = distinct(self.classes_, examples.y)

@@ -1,7 +1,8 @@
 """Noticing new rows that are unlike the old, column by column and with no outcomes."""
 
+from ._calls import checks_columns, offer_rows, unchecked
 from ._categories import CategorySummary
-from ._findings import Finding, Findings, UnlikeRowsWarning
+from ._findings import Finding, Findings
 from ._numbers import NumberSummaries
 from ._summary import ColumnSummary
 from ._tally import ColumnTally, compare
@@ -21,6 +22,8 @@ __all__ = [
     "Finding",
     "Findings",
     "Shown",
-    "UnlikeRowsWarning",
+    "checks_columns",
     "compare",
+    "offer_rows",
+    "unchecked",
 ]

@@ -91,7 +91,9 @@ class CategoryCounts:
         if len(shown) <= _MOST_EXAMPLES and value not in shown:  # one more tells that more exist
             shown.append(value)
 
-    def gained(self, summary: CategorySummary, sizes: Sizes, level: float) -> GainedCategories | None:
+    def gained(
+        self, summary: CategorySummary, sizes: Sizes, level: float
+    ) -> GainedCategories | None:
         """Try the unseen values, the category that has gained most, and all that have gained."""
         n_kept = len(summary.checksums)
         counts = np.array([self.counts[at] for at in range(n_kept + 1)])

@@ -6,21 +6,12 @@ from collections.abc import Hashable
 from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from .._common.messages import ConformalWarning
 from ..data import frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FindingKind: TypeAlias = Literal["range", "gaps", "shift", "unseen"]
-
-
-class UnlikeRowsWarning(ConformalWarning):
-    """The new rows are plainly unlike those that the model learnt from, so its promise may fail.
-
-    The model's ``check_columns(X)`` gives the findings as objects. To silence this warning alone,
-    use ``warnings.simplefilter("ignore", cn.UnlikeRowsWarning)``.
-    """
 
 
 @dataclass(frozen=True)

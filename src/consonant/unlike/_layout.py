@@ -54,7 +54,9 @@ class Layout:
         frame = as_frame(sample)
         if frame is not None:
             return cls(column_names(sample) or [], list(map(_kind_in_frame, frame.iter_columns())))
-        kinds = list(map(_kind_of_cells, columns(np.asarray(sample) if is_pandas(sample) else sample)))
+        kinds = list(
+            map(_kind_of_cells, columns(np.asarray(sample) if is_pandas(sample) else sample))
+        )
         return cls(list(range(len(kinds))), kinds)
 
     @cached_property

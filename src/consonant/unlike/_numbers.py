@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
 
@@ -61,8 +62,13 @@ class NumberSummaries:
         return cls(edges, shares, np.where(is_kept, n_known, 0), n_tail, tail_sum)
 
     def without(self, is_dropped: Array) -> Self:
-        names = (field.name for field in fields(self))
-        return replace(self, **{name: np.where(is_dropped, 0, getattr(self, name)) for name in names})
+        return self._with_each(lambda values: np.where(is_dropped, 0, values))
+
+    def take(self, is_kept: Array) -> Self:
+        return self._with_each(lambda values: values[..., is_kept])
+
+    def _with_each(self, change: Callable[[Array], Array]) -> Self:
+        return type(self)(*(change(getattr(self, field.name)) for field in fields(self)))
 
     @cached_property
     def cuts(self) -> Array:

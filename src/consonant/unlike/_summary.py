@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from .._common.arrays import Array
 from .._common.protocols import TableLike
-from ..data import count_rows, is_sparse, missing, take_rows
+from ..data import count_rows, is_sparse, missing, names_subject, take_rows
 from ._categories import CategorySummary
-from ._layout import Block, Layout
+from ._layout import IGNORED, Block, Layout
 from ._movement import moving_columns
 from ._numbers import NumberSummaries
 from ._rounding import SHARED_BY
 
 _SAMPLE_ROWS = 4096  # they fix a share to 0.008, which is little beside a plain shift
+_MOST_CODES = 50  # a column named as a code lists shops or sites; with more, orders or people
 _MOST_COLUMNS = 10_000  # a wider table holds pixels or words, which nobody reads by column
 
 
@@ -95,7 +97,7 @@ class ColumnSummary:
 
         n_gaps, least, greatest = _gaps_and_ends(X, layout)
         block = layout.read(sample)
-        return cls(
+        summary = cls(
             layout.names,
             layout.kinds,
             n_rows,
@@ -105,6 +107,7 @@ class ColumnSummary:
             np.zeros(len(layout.kinds), dtype=bool),
             rows_per_group,
         )
+        return summary.without(_identifiers(block, layout))
 
     @cached_property
     def layout(self) -> Layout:
@@ -130,6 +133,28 @@ class ColumnSummary:
             self,
             numbers=self.numbers.without(is_dropped[self.layout.measured]),
             categories=[CategorySummary([], [0]) if drops else kept for kept, drops in pairs],
+        )
+
+    def ignoring(self, name: Hashable) -> Self:
+        """Forget a column altogether.
+
+        Parameters
+        ----------
+        name : str or int
+            The column.
+
+        Returns
+        -------
+        ColumnSummary
+            A copy, for tables that still have that column.
+        """
+        is_kept = ~self._mask([name])
+        return replace(
+            self,
+            kinds=np.where(is_kept, self.kinds, IGNORED).tolist(),
+            n_gaps=np.where(is_kept, self.n_gaps, 0),
+            numbers=self.numbers.take(is_kept[self.layout.measured]),
+            categories=list(compress(self.categories, is_kept[self.layout.textual])),
         )
 
     def expecting_shifts(self, names: Collection[Hashable]) -> Self:
@@ -173,7 +198,8 @@ class ColumnSummary:
         return replace(self, moves=moves)
 
     def _mask(self, names: Collection[Hashable]) -> Array:
-        return np.array([name in names for name in self.names])
+        wanted = set(names)
+        return np.array([name in wanted for name in self.names])
 
 
 def sample_of(X: TableLike, size: int) -> TableLike:
@@ -183,6 +209,18 @@ def sample_of(X: TableLike, size: int) -> TableLike:
         return X
     rows = np.random.default_rng(0).choice(n_rows, size, replace=False, shuffle=False)
     return take_rows(X, np.sort(rows))
+
+
+def _identifiers(block: Block, layout: Layout) -> Iterator[Hashable]:
+    """The columns that are named as codes and have many, of which new rows rightly bring more."""
+    for at, cells in zip(
+        layout.measured + layout.textual, [*block.numbers.T, *block.texts], strict=True
+    ):
+        name = layout.names[at]
+        if isinstance(name, str) and names_subject(name):
+            known = cells[~missing(cells)].tolist()
+            if len(set(known)) > min(_MOST_CODES, len(known) / 2):
+                yield name
 
 
 def _gaps_and_ends(X: TableLike, layout: Layout) -> tuple[Array, Array, Array]:

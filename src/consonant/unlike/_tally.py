@@ -9,7 +9,7 @@ import numpy as np
 
 from .._common.arrays import Array, Numbers
 from .._common.protocols import TableLike
-from ..data import count_rows, missing
+from ..data import count_rows, is_missing, missing
 from ._categories import CategoryCounts
 from ._chance import PLAIN_SHIFT, Sizes, log_level
 from ._far_values import FarValues
@@ -58,6 +58,11 @@ class ColumnTally:
         self._counts = None if summary is None else _Counts(summary)
         self._shown = shown
 
+    @property
+    def has_summary(self) -> bool:
+        """Whether there is anything to compare rows with."""
+        return self._counts is not None
+
     def add(self, X: TableLike) -> None:
         """Count more rows.
 
@@ -93,8 +98,11 @@ class ColumnTally:
 
 def compare(summary: ColumnSummary, X: TableLike) -> Findings:
     """What a tally of X alone finds. In a large batch, a sample says where to count shifts."""
+    n_rows = count_rows(X)
+    if n_rows == 1 and _is_usual_row(summary, X):
+        return Findings()
     counts = _Counts(summary)
-    if count_rows(X) > 2 * _SCREENED_ROWS and counts.is_binned.any():
+    if n_rows > 2 * _SCREENED_ROWS and counts.is_binned.any():
         sample = summary.layout.read(sample_of(X, _SCREENED_ROWS)).numbers
         n_known = np.count_nonzero(np.isfinite(sample), axis=0)
         shares = counts_up_to(sample, summary.numbers.cuts) / np.maximum(n_known, 1)
@@ -102,6 +110,20 @@ def compare(summary: ColumnSummary, X: TableLike) -> Findings:
         counts.is_binned &= is_suspect | (n_known < _SCREENED_ROWS / 2)
     counts.add(X)
     return counts.findings(None)
+
+
+def _is_usual_row(summary: ColumnSummary, X: TableLike) -> bool:
+    """One row shows no shift, so it is soon cleared, as a service that answers singly needs."""
+    layout = summary.layout
+    if layout.is_numeric and type(X) is np.ndarray and X.dtype.kind == "f":
+        values = X.ravel()
+    else:
+        block = layout.read(X)
+        if any(is_missing(cells[0]) for cells in block.texts):
+            return False
+        values = block.numbers[0]
+    low, high = summary.numbers.fences
+    return np.count_nonzero((low <= values) & (values <= high)) == len(values)
 
 
 class _Counts:
@@ -165,7 +187,9 @@ class _Counts:
             far = odd[np.isfinite(odd)]
             self.n_gaps[self.summary.layout.measured[column]] += len(odd) - len(far)
             if len(far) and numbers.n_sampled[column]:
-                self._add_far(column, FarValues.of(far, numbers.centre[column], numbers.reach[column]))
+                self._add_far(
+                    column, FarValues.of(far, numbers.centre[column], numbers.reach[column])
+                )
         if self.is_binned.any():
             binned = self.is_binned
             self.n_up_to[:, binned] += counts_up_to(values[:, binned], numbers.cuts[:, binned])
@@ -223,7 +247,7 @@ class _Counts:
 
         texts = zip(summary.layout.textual, summary.categories, self.categories, strict=True)
         for at, kept, counts in texts:
-            if counts.counts:
+            if counts.counts.total() > 1:
                 sizes = self._sampled(sum(kept.counts), n_old[at], n_new[at])
                 if gained := counts.gained(kept, sizes, level):
                     yield at, wording(at).gained(gained)

@@ -2,7 +2,7 @@
 
 from ._classifier import Classifier
 from ._column_order import settle_column_order
-from ._columns import ColumnsMixin
+from ._columns import ColumnCheckMixin, ColumnsMixin
 from ._dask import first_rows, is_dask, on_each_partition, partitions_together
 from ._guarantee import Guarantee
 from ._label_counts import count_labels
@@ -19,6 +19,7 @@ __all__ = [
     "FINE_STEP",
     "UNSEEN_BY_MODEL",
     "Classifier",
+    "ColumnCheckMixin",
     "ColumnsMixin",
     "Examples",
     "Guarantee",

@@ -16,6 +16,7 @@ from ...data import positions, take_rows
 from ...imprecise import Contour, EventLike, LabelContour, LabelRegion, LabelSpace, as_event
 from ...nonconformity import AdaptedLabelScore
 from ...ranking import Strata, Weights
+from ...unlike import checks_columns
 from ._label_counts import LabelCounts
 from ._label_plan import LabelPlan
 from ._label_rules import plan_labels
@@ -98,6 +99,7 @@ class Classifier(ClassifierMixin, Predictor[LabelContour, LabelRegion]):  # type
         is_in = is_in | (self.label_plan_.is_stray & (asked.on_unseen()[:, None] == 1))
         return np.asarray(np.minimum((table * is_in).sum(axis=1), 1))
 
+    @checks_columns
     def label_probabilities(self, X: TableLike) -> Array:
         """Estimate the chance of every label, as `event_probability` does for a set of them.
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..._common.arrays import Array
 from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
 from ..._common.saved import Saved
@@ -15,12 +17,15 @@ from ...data import (
     are_records,
     column_kinds,
     column_names,
+    count_rows,
     gap_words_as_values,
+    group_codes,
     row_index,
     rows_without_columns,
     with_categories_of,
     with_columns,
 )
+from ...unlike import ColumnSummary, Findings, compare
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,6 +107,61 @@ class ColumnsMixin:
                 "or X.iloc[[i]] for a pandas frame"
             )
         return X
+
+
+class ColumnCheckMixin(ColumnsMixin, ABC):
+    """For models whose promise needs new rows to be like the old."""
+
+    saved = Saved(fitted=("column_summary_",))
+    column_summary_: ColumnSummary | None  # of the last rows that it was fitted or calibrated on
+
+    def check_columns(self, X: TableLike) -> Findings:
+        """Name the columns in which new rows are plainly unlike those that the model learnt from.
+
+        It needs no outcomes. It finds values far outside a column's range, gaps where there were
+        none or few, new categories, and large shifts. Rows that are like the old almost never raise
+        any. The methods that predict make the same check, and give an `UnlikeRowsWarning`.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows, or one row as a dict or a series. Columns are matched by name.
+
+        Returns
+        -------
+        Findings
+            A list to print, with ``to_frame()``. It is always empty for a model that has no
+            summary: one from a file older than version 0.9, or for sparse rows or images.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> from sklearn.datasets import load_diabetes
+        >>> from sklearn.linear_model import Ridge
+        >>> X, y = load_diabetes(return_X_y=True, as_frame=True, scaled=False)
+        >>> model = cn.InductiveRegressor(Ridge(), random_state=0).fit(X[:400], y[:400])
+        >>> model.check_columns(X[400:])
+        No column is plainly unlike the training rows.
+        >>> [finding.column for finding in model.check_columns(X[400:].eval("age = 12 * age"))]
+        ['age']
+        """
+        rows = self._checked(X)
+        return Findings() if self.column_summary_ is None else compare(self.column_summary_, rows)
+
+    @abstractmethod
+    def _checked(self, X: TableLike) -> TableLike:
+        """New rows with the training columns. It offers them to the call that is running."""
+
+    def _summarise(self, X: TableLike, groups: Array | None, is_weighted: bool = False) -> None:
+        """Weights declare that the rows will shift."""
+        summary = ColumnSummary.of(X, group_codes(groups, count_rows(X)))
+        if summary is not None:
+            free = summary.names if is_weighted else self._columns_free_to_shift()
+            summary = summary.expecting_shifts(free)
+        self.column_summary_ = summary
+
+    def _columns_free_to_shift(self) -> list[Hashable]:
+        return []
 
 
 def _shape(X: TableLike) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from ..._common.arrays import Array
 from ..._common.protocols import TableLike
 from ...data import distinct, stack_rows
 from ...imprecise import LabelSpace, OutcomeSpace
+from ...unlike import unchecked
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
@@ -180,7 +181,8 @@ def _answers(
     partition: Partition, predictor: Predictor, settings: Mapping[str, object]
 ) -> pd.DataFrame:
     X, columns = partition
-    table = predictor.predict_frame(X, **settings, **columns)  # type: ignore[arg-type]
+    with unchecked():  # a partition is often a sorted slice, and so unlike the whole
+        table = predictor.predict_frame(X, **settings, **columns)  # type: ignore[arg-type]
     space = predictor.outcome_space
     if not isinstance(space, LabelSpace):
         return table

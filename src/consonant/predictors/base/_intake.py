@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Hashable
 from typing import ClassVar
 
 import numpy as np
@@ -28,14 +29,15 @@ from ...data import (
 from ...imprecise import LabelSpace, OutcomeSpace
 from ...nonconformity import Score, Transformed
 from ...ranking import Strata
-from ._columns import ColumnsMixin
+from ...unlike import offer_rows
+from ._columns import ColumnCheckMixin
 from ._dask import is_dask
 from ._mondrian import Mondrian, MondrianRule
 from ._rows import Examples, NewRows
 from ._scores import as_score
 
 
-class IntakeMixin(ColumnsMixin, ABC):
+class IntakeMixin(ColumnCheckMixin):
     """A predictor is fitted once it has learnt its Mondrian categories, or that it has none."""
 
     saved = Saved(fitted=("categories_",))
@@ -177,7 +179,13 @@ class IntakeMixin(ColumnsMixin, ABC):
         if isinstance(score, Transformed):
             score.on_scale(examples.y)  # before the split, so that an error counts all the rows
         self._learn_categories(examples.categories)
+        table = self._aligned(indexable(self._as_table(X)))
+        self._summarise(table, examples.groups, is_weighted=weights is not None)
         return examples
+
+    def _columns_free_to_shift(self) -> list[Hashable]:
+        """A promise within each category holds for any mix of them."""
+        return [self.mondrian] if isinstance(self.mondrian, str) else []
 
     def _learn_categories(self, categories: Array | None) -> None:
         self.categories_ = None if categories is None else distinct(categories)
@@ -201,7 +209,9 @@ class IntakeMixin(ColumnsMixin, ABC):
 
     def _checked(self, X: TableLike) -> TableLike:
         self._require_ready_for(X)
-        return self._aligned(indexable(self._as_table(X)))
+        rows = self._aligned(indexable(self._as_table(X)))
+        offer_rows(self.column_summary_, rows)
+        return rows
 
     def _require_ready_for(self, X: TableLike) -> None:
         if not self.__sklearn_is_fitted__():

@@ -32,6 +32,7 @@ from ...learners import router_to
 from ...nonconformity import Score
 from ...ranking import Levels, check_alpha, check_levels
 from ...selection import Evidence, Selection, check_fdr
+from ...unlike import checks_columns
 from ._dask import is_dask, lazy_answers
 from ._guarantee import Guarantee, Kind
 from ._intake import IntakeMixin
@@ -85,6 +86,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
     def trained_scores_(self) -> list[Score]:
         """The trained score, or each fold's. There is none where an exact engine does its work."""
 
+    @checks_columns
     def predict(self, X: TableLike) -> Array:
         """Give the point prediction.
 
@@ -100,6 +102,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         """
         return self._predict(self.score_input(X))
 
+    @checks_columns
     def predict_region(
         self,
         X: TableLike,
@@ -164,6 +167,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         region: RegionT = contour.region(alpha)  # type: ignore[assignment, arg-type]
         return region.with_index(self._index_of(X))
 
+    @checks_columns
     def predict_contour(
         self,
         X: TableLike,
@@ -217,6 +221,7 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         rows = self._new_rows(table, by, weights, delta, side)
         return self._repaired_contour(table, rows, consonance).with_index(self._index_of(X))
 
+    @checks_columns
     def predict_frame(
         self,
         X: TableLike,

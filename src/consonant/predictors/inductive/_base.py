@@ -296,6 +296,7 @@ class Inductive(Predictor):
         partitions = partitions_together(X, y=y, groups=groups, by=by, weights=weights)
         head, head_y, every_label = first_rows(partitions, self._given_space)
         examples = self._get_ready(head, head_y, by=np.zeros(len(head)), classes=classes)
+        self.column_summary_ = None  # the first rows need not be like the rest
         if self.nonconformity_.is_partly_trained:
             raise TypeError(
                 "the score has yet to learn from rows in memory: call its finish_training(X, y) on"

@@ -24,6 +24,7 @@ from ...imprecise import (
 from ...nonconformity import AdaptedNumberScore, OneSided, Score, Signed, Summary, keepable
 from ...ranking import ConditionalNested, Nested, Ranking, Ranks, SignedRanking, Weights, overruled
 from ...selection import NumberProfiles
+from ...unlike import checks_columns
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from .._signed_scores import SignedScores
@@ -102,6 +103,7 @@ class InductiveRegressor(SelectingNumbers):
         self.bounds = bounds
         self.integer = integer
 
+    @checks_columns
     def predict_distribution(
         self, X: TableLike, *, by: VectorLike | None = None, weights: VectorLike | None = None
     ) -> PredictiveDistribution:

@@ -16,6 +16,7 @@ from ..._common.sides import Side
 from ...imprecise import Event, EventLike, NumberSpace, Region, as_event
 from ...ranking import Ranks
 from ...selection import Evidence, KeptRows, ProfilesT
+from ...unlike import checks_columns
 from .._calibration import CalibrationRows
 from ..base import NewRows
 from ._conditional import Conditional, has_repeats
@@ -30,6 +31,7 @@ class Selecting(Conditional, Generic[ProfilesT]):
 
     kept_rows_: KeptRows[ProfilesT] | None
 
+    @checks_columns
     def event_evidence(
         self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True
     ) -> Evidence:
@@ -56,6 +58,7 @@ class Selecting(Conditional, Generic[ProfilesT]):
         n_calibration = np.broadcast_to(np.rint(1 / floors - 1), len(rows))
         return Evidence(p_values, n_calibration, self.guarantee.within)
 
+    @checks_columns
     def event_scores(self, X: TableLike, event: EventLike) -> Array:
         """Rate how strongly rows lean towards an event, on the scale of `calibration_event_scores`.
 

@@ -185,6 +185,12 @@ class Transductive(Predictor):
             self.categories_ = distinct(self.categories_, categories)
         self._add_labels(added.y, classes)
         self._remember_gap_words(added.X)
+        # Only each time that the rows have doubled, so that an update costs no more as they grow.
+        if (
+            self.column_summary_ is not None
+            and self._rows.n_rows >= 2 * self.column_summary_.n_rows
+        ):
+            self._summarise(self.X_, None)
         return self
 
     @property

@@ -14,6 +14,7 @@ from ...data import as_numbers, count_rows, indexable, snapshot
 from ...imprecise import Bounds, Consonance, Integer, NumberSpace, NumericContour
 from ...nonconformity import Score
 from ...ranking import Bags, WithStrays, p_value, p_value_with_more_rows
+from ...unlike import checks_columns
 from ..base import MondrianRule, NewRows, Regressor
 from ._base import Method, Transductive
 from ._refit import NumberRefit, Refit
@@ -96,6 +97,7 @@ class TransductiveRegressor(Regressor, Transductive):
         rule = self._limit_rule
         return rule.learnt_from(self.y_) if rule.learns else rule.given
 
+    @checks_columns
     def p_values(
         self,
         X: TableLike,

@@ -22,6 +22,7 @@ class TrainingRows:
     def __init__(
         self, rows: Examples, choose: Callable[[Examples], Route], route: Route | None = None
     ) -> None:
+        self.n_rows = len(rows)
         self._rows = rows
         self._choose = choose
         self._route = route
@@ -51,6 +52,7 @@ class TrainingRows:
             route.check_rows(rows.X, rows.y)
         with self._lock:
             self._waiting.append(rows)
+            self.n_rows += len(rows)
 
     def _take_in_waiting_rows(self) -> Route:
         every_row = Examples.joined([self._rows, *self._waiting])
