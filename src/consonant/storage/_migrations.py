@@ -27,6 +27,12 @@ Step: TypeAlias = Callable[[set[str], Attributes, Origin], None]
 
 _REGRESSORS = {"InductiveRegressor", "CrossRegressor", "TransductiveRegressor"}
 _CLASSIFIERS = {"InductiveClassifier", "CrossClassifier", "TransductiveClassifier"}
+_CHECK_COLUMNS = {
+    *_REGRESSORS,
+    *_CLASSIFIERS,
+    *("JointRegressor", "DatedRegressor", "DatedClassifier"),
+    *("ThresholdClassifier", "MultiLabelClassifier"),
+}
 
 
 def migrate(kind: type, attributes: Attributes, origin: Origin) -> None:
@@ -149,6 +155,8 @@ def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> 
 
 def _from_version_7(names: set[str], attributes: Attributes, origin: Origin) -> None:
     """Nothing was kept of the columns' values, nor of the order of the calibration rows."""
+    if "columns_" in attributes and names & _CHECK_COLUMNS:
+        attributes["column_summary_"] = None
 
 
 _STEPS: dict[int, Step] = {

@@ -17,7 +17,17 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from .. import calibration, dated, forecasting, nonconformity, outliers, predictors, risk, selection
+from .. import (
+    calibration,
+    dated,
+    forecasting,
+    nonconformity,
+    outliers,
+    predictors,
+    risk,
+    selection,
+    unlike,
+)
 from .._common.saved import Saved
 from ..data import Calendar, TableEncoder, Times
 from ..learners import (
@@ -130,6 +140,7 @@ _CLASSES: dict[str, type] = {
     **selection.STORED_PARTS,
     **outliers.STORED_PARTS,
     **risk.STORED_PARTS,
+    **unlike.STORED_PARTS,
     "Forecaster": forecasting.Forecaster,
     "ForecastTracker": forecasting.ForecastTracker,
     **forecasting.STORED_PARTS,
