@@ -62,7 +62,11 @@ def faults(old, new):
         yield "wrong units", {name}, new.assign(**{name: new[name] * SQUARE_FEET})
         yield "wrong units", {name}, new.assign(**{name: new[name] / SQUARE_FEET})
     for name in old:
-        yield "an emptied column", {name}, new.assign(**{name: new[name].where(lambda _: [False] * len(new))})
+        yield (
+            "an emptied column",
+            {name},
+            new.assign(**{name: new[name].where(lambda _: [False] * len(new))}),
+        )
     for names in (measured, list(old.columns.difference(numbers.columns))):
         for one, other in zip(names, names[1:], strict=False):
             swapped = new.assign(**{one: new[other], other: new[one]})
@@ -82,7 +86,13 @@ def on_real_tables():
     for at, sizes in enumerate(["a quarter new", "of any sizes"]):
         counts = [pair[at] for pair in silent.values()]
         detail = f"{sum(counts):,} of {SPLITS * len(counts):,} in all"
-        report(f"silent in 100 splits, {sizes}: worst of {len(counts)} tables", min(counts), "", ">= 99", detail)
+        report(
+            f"silent in 100 splits, {sizes}: worst of {len(counts)} tables",
+            min(counts),
+            "",
+            ">= 99",
+            detail,
+        )
     outcomes = pd.DataFrame(outcomes, columns=["table", "fault", "touched", "named", "wrong"])
     for fault, cases in outcomes.groupby("fault", sort=False):
         is_right = cases["named"] & ~cases["wrong"]
@@ -124,7 +134,12 @@ def costs():
         calls = [partial(model.predict_region, X[:rows]) for model in (checking, plain)]
         with_check, without = timed_in_turn(*calls, repeats=200)
         detail = f"to {without * 1e6:,.0f} µs"
-        report(f"added to a ridge's intervals for {rows:,} rows", (with_check - without) * 1e6, "µs", detail=detail)
+        report(
+            f"added to a ridge's intervals for {rows:,} rows",
+            (with_check - without) * 1e6,
+            "µs",
+            detail=detail,
+        )
 
 
 on_real_tables()

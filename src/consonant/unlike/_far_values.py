@@ -1,15 +1,17 @@
 """Values far outside a column's range.
 
-Say that c new values lie beyond every old one, and r times as far from the centre as any. Among
-exchangeable rows, which rows are the new ones is independent of the sorted values, so the chance of
-that is a product:
+Say that c of m new values lie r times as far from the centre as any of the n old ones. Among
+exchangeable rows, the chance of that is bounded by a product.
 
-- that the c farthest of all the rows are new, which needs no assumption;
-- that the sorted distances have a step of a factor r just there. In a Pareto tail of index a, that
-  is at most r^-a. Hill's sum S over k values is Gamma(k) / a, and averaging over it gives
-  (1 + log(r) / S)^-k, which allows for how little a short tail tells of a.
+- The first factor is the chance that the c farthest of all the rows are new. It assumes nothing.
+- The second is the chance that they then lie so far out. Let q be the share of the values beyond
+  the old ones that do. The count beyond the old values is about geometric with mean u = m / n, and
+  the count so far out with mean uq. So the factor is (q (1 + u) / (1 + uq))^c, which we bound by
+  its first power, since strays come in copies.
 
-Real columns have strays that no tail foretells, so the second is never taken as less than r^-2.
+In a Pareto tail of index a, q is r^-a. Hill's sum S over k values is Gamma(k) / a, and averaging
+over that gives q = (1 + log(r) / S)^-k, which allows for how little a short tail tells of a. Real
+columns have strays that no tail foretells, so q is never taken as less than r^-2.
 """
 
 from __future__ import annotations
@@ -51,11 +53,12 @@ class FarValues:
     def n_beyond_chance(
         self, summaries: NumberSummaries, column: int, sizes: Sizes, level: float, moves: bool
     ) -> int:
-        """How many lie beyond the nearest rung that chance does not explain; 0 if it explains all."""
-        log_rungs = np.log(_RUNGS)
-        of_tail = -summaries.n_tail[column] * np.log1p(log_rungs / summaries.tail_sum[column])
-        of_step = np.maximum(of_tail, -_LIGHTEST_TAIL * log_rungs)
-        log_chances = sizes.log_chance(0, self.counts / sizes.n_new) + of_step
+        """How many pass the nearest rung that chance does not explain; 0 if there is none."""
+        by_hill = (1 + np.log(_RUNGS) / summaries.tail_sum[column]) ** -summaries.n_tail[column]
+        far_share = np.maximum(by_hill, _RUNGS**-_LIGHTEST_TAIL)
+        n_beyond = sizes.n_new / sizes.n_old
+        so_far_out = far_share * (1 + n_beyond) / (1 + n_beyond * far_share)
+        log_chances = sizes.log_chance(0, self.counts / sizes.n_new) + np.log(so_far_out)
         is_named = (log_chances < level) & (self.counts > 0)
         if moves:
             is_named &= _RUNGS >= _FAR_IF_MOVING

@@ -51,6 +51,9 @@ class Layout:
 
     @classmethod
     def of(cls, sample: TableLike) -> Self:
+        if isinstance(sample, np.ndarray) and sample.dtype.kind in "iufb":
+            n_columns = sample[0].size
+            return cls(list(range(n_columns)), ["number"] * n_columns)
         frame = as_frame(sample)
         if frame is not None:
             return cls(column_names(sample) or [], list(map(_kind_in_frame, frame.iter_columns())))

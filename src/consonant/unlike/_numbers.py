@@ -11,6 +11,7 @@ import numpy as np
 
 from .._common.arrays import Array
 from ._rounding import SHARED_BY, range_step, rounded_up, roundest_between
+from ._shifts import counts_up_to
 
 FEWEST_VALUES = 2 * SHARED_BY  # of fewer, nothing can be kept that is not some row's own
 # How many reaches from its centre a value must lie to be far outside a column's range.
@@ -20,6 +21,7 @@ _QUANTILES = np.array([0.01, 0.05, 0.15, 0.25, 0.375, 0.5, 0.625, 0.75, 0.85, 0.
 _MEDIAN = 1 + len(_QUANTILES) // 2  # its place among the edges
 _QUANTILE_PLAY = 0.008  # a share of the rows, by which an edge may miss its quantile to be round
 _SAME_VALUE = 2e-7  # a share of a value, by which single precision may have moved it
+_MOST_MARGIN = 1e-4  # a share of the range, which for times may be tiny beside their size
 _LONGEST_TAIL = 200
 _LARGEST = 1e150  # beyond which a range is not kept, as sums of it could overflow
 
@@ -55,9 +57,7 @@ class NumberSummaries:
         low, high = _rounded_range(ordered, n_known, ends, n_shared)
         quantiles = np.clip(_rounded_quantiles(ordered, n_known, n_shared), low, high)
         edges = np.vstack([low, np.maximum.accumulate(quantiles), high]) + 0.0  # no minus zero
-        pairs = zip(ordered, _cuts(edges).T, strict=True)
-        counts = np.array([np.searchsorted(column, cuts, side="right") for column, cuts in pairs])
-        shares = counts.reshape(edges.T.shape).T / n_known
+        shares = counts_up_to(ordered.T, _cuts(edges)) / n_known
         n_tail, tail_sum = _tail(np.abs(ordered - edges[_MEDIAN, :, None]), n_known)
         return cls(edges, shares, np.where(is_kept, n_known, 0), n_tail, tail_sum)
 
@@ -94,7 +94,10 @@ class NumberSummaries:
 
 def _cuts(edges: Array) -> Array:
     """Just above each edge, and just below the first."""
-    margin = _SAME_VALUE * np.abs(edges)
+    span = edges[-1] - edges[0]
+    margin = np.minimum(
+        _SAME_VALUE * np.abs(edges), np.where(span > 0, _MOST_MARGIN * span, np.inf)
+    )
     cuts: Array = edges + margin
     cuts[0] = np.nextafter(edges[0] - margin[0], -np.inf)
     return cuts

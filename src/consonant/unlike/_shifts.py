@@ -17,6 +17,7 @@ from ._chance import PLAIN_SHIFT, Sizes
 
 # A stretch with one end is easier to read, and is told if it has this much of the greatest gain.
 _NEARLY_ALL = 0.8
+_FEW_ROWS = 32  # up to which it is quicker to compare each value with each edge than to sort
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,14 @@ class Stretch:
 
 def counts_up_to(values: Array, cuts: Array) -> Array:
     """Edges × columns, from rows × columns. Infinite values count as gaps."""
-    counts = np.array([np.count_nonzero(values <= cut, axis=0) for cut in cuts])
-    return np.asarray(counts - np.count_nonzero(values == -np.inf, axis=0))
+    cuts = np.vstack([np.full(cuts.shape[1], -np.inf), cuts])
+    if len(values) <= _FEW_ROWS:
+        counts = np.sum(values[:, None, :] <= cuts, axis=0)
+    else:
+        counts = np.empty(cuts.shape, dtype=np.intp)
+        for column, ordered in enumerate(np.sort(values.T.astype(float, order="C"))):
+            counts[:, column] = ordered.searchsorted(cuts[:, column], side="right")
+    return np.asarray(counts[1:] - counts[0])
 
 
 def greatest_gain(old_shares: Array, new_shares: Array) -> Array:
@@ -52,7 +59,7 @@ def shifted_stretches(
     is_large = is_watched & (greatest_gain(old_shares, new_shares) >= PLAIN_SHIFT)
     if not is_large.any():
         return
-    # A last edge at infinity, with the shares of 0 that it has as a start, gives open ends.
+    # Think of the line as a ring, closed at infinity. A last edge there gives the open ends.
     n_edges, n_columns = counts.shape
     old = np.vstack([old_shares, np.zeros(n_columns)])
     new = np.vstack([new_shares, np.zeros(n_columns)])
@@ -66,8 +73,10 @@ def shifted_stretches(
     start[gain_below >= enough] = n_edges
     stop[gain_above >= enough] = n_edges
 
+    # A stretch that runs to the top is all the rows but those from its stop to its start.
+    wraps = (stop == n_edges) | ((start > stop) & (start < n_edges))
+
     def share_of(shares: Array) -> Array:
-        wraps = np.where(stop == n_edges, True, (start > stop) & (start < n_edges))
         return np.clip(shares[stop, every] - shares[start, every] + wraps, 0, 1)
 
     old_share = share_of(old)

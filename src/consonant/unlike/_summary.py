@@ -21,6 +21,7 @@ from ._numbers import NumberSummaries
 from ._rounding import SHARED_BY
 
 _SAMPLE_ROWS = 4096  # they fix a share to 0.008, which is little beside a plain shift
+_MANY_COLUMNS = 500  # beyond which a quarter of that sample must do
 _MOST_CODES = 50  # a column named as a code lists shops or sites; with more, orders or people
 _MOST_COLUMNS = 10_000  # a wider table holds pixels or words, which nobody reads by column
 
@@ -87,7 +88,8 @@ class ColumnSummary:
     @classmethod
     def _of_table(cls, X: TableLike, groups: Array | None) -> Self | None:
         n_rows = count_rows(X)
-        sample = sample_of(X, _SAMPLE_ROWS)
+        is_wide = math.prod(getattr(X, "shape", ())[1:]) > _MANY_COLUMNS
+        sample = sample_of(X, _SAMPLE_ROWS // 4 if is_wide else _SAMPLE_ROWS)
         layout = Layout.of(sample)
         if not n_rows or not (layout.measured or layout.textual):
             return None
