@@ -17,6 +17,7 @@ from ._common.messages import ConformalWarning as ConformalWarning
 from .calibration import VennAbersClassifier as VennAbersClassifier
 from .dated import DatedClassifier as DatedClassifier
 from .dated import DatedRegressor as DatedRegressor
+from .evaluation import Monitor as Monitor
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .evaluation import martingale as martingale

@@ -11,15 +11,28 @@ from ._scorer import scorer
 from ._tally import CoverageTally
 from ._time_order import TooFewTimes, evaluate_in_time_order
 from ._verdict import CoverageLine, Verdict
+from .monitoring._capital import Capital
+from .monitoring._monitor import Monitor
+from .monitoring._urn import Urn
+from .monitoring._watches import Watches
 from .slices._slice import Slice
+
+# The parts that a model file holds, by their names in the format.
+STORED_PARTS: dict[str, type] = {
+    "MonitorCapital": Capital,
+    "MonitorUrn": Urn,
+    "MonitorWatches": Watches,
+}
 
 __all__ = [
     "ALARM",
+    "STORED_PARTS",
     "Comparison",
     "CoverageLine",
     "CoverageTally",
     "Evaluation",
     "Martingale",
+    "Monitor",
     "Reliability",
     "Slice",
     "TooFewTimes",

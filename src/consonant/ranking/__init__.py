@@ -7,7 +7,7 @@ from ._masses import Masses
 from ._p_values import count_needed, exceeds, p_value, p_value_with_more_rows
 from ._ranks import PooledRanks, Ranking, Ranks
 from ._signed import SignedRanking
-from ._smoothed import smoothed_p_values
+from ._smoothed import earlier_counts, smoothed_p_values
 from ._strata import Bags, Strata
 from ._ties import at_least, calibration_keys, lowered, overruled, raised, typical_size
 from ._venn_abers import VennAbers, merged, pooled
@@ -66,6 +66,7 @@ __all__ = [
     "check_levels",
     "count_needed",
     "default_offsets",
+    "earlier_counts",
     "exceeds",
     "lowered",
     "merged",

@@ -8,11 +8,27 @@ from .._common.arrays import Array, unroll
 
 
 def smoothed_p_values(scores: Array, uniform: Array) -> Array:
-    """Each score's (earlier scores above it + U × equal ones, itself included) / rows so far.
+    """Each score's (earlier scores above it + U × equal ones, itself included) / rows so far."""
+    above, equal = earlier_counts(scores)
+    return np.asarray((above + uniform * (equal + 1)) / np.arange(1, len(scores) + 1))
+
+
+def earlier_counts(scores: Array) -> tuple[Array, Array]:
+    """Count, for each score, the earlier ones that are above it and those that equal it.
 
     An earlier score is larger when the two ranks, written in binary, first differ where it has
     the 1. So for each bit at which a rank has a 0, count the earlier ranks that agree with it on
     all higher bits, but not on this one. That takes one sort a bit, not n² comparisons.
+
+    Parameters
+    ----------
+    scores : array of shape (n_samples,)
+        In their order.
+
+    Returns
+    -------
+    above, equal : array of shape (n_samples,)
+        The two counts.
     """
     ranks = np.unique(scores, return_inverse=True)[1]
     above = np.zeros(len(ranks))
@@ -22,7 +38,7 @@ def smoothed_p_values(scores: Array, uniform: Array) -> Array:
         still_agreeing = _earlier_equal(high_bits)
         above += (agreeing - still_agreeing) * (high_bits & 1 == 0)
         agreeing = still_agreeing
-    return np.asarray((above + uniform * (agreeing + 1)) / np.arange(1, len(ranks) + 1))
+    return above, agreeing
 
 
 def _earlier_equal(keys: Array) -> Array:

@@ -28,7 +28,7 @@ def save(predictor: Model, path: str | os.PathLike[str]) -> None:
 
     Parameters
     ----------
-    predictor : predictor, classifier, detector, forecaster or tracker of this package
+    predictor : predictor, classifier, detector, forecaster, tracker or monitor of this package
         It must be fitted or calibrated.
     path : str or path-like
         The file to write. One that exists is replaced.
@@ -72,7 +72,7 @@ def load(path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bo
 
     Returns
     -------
-    predictor, classifier, detector, forecaster or tracker of this package
+    predictor, classifier, detector, forecaster, tracker or monitor of this package
         Of the class that was saved. For a type checker, narrow it with `isinstance`.
 
     Raises
@@ -108,7 +108,7 @@ def write_model(
 
     Parameters
     ----------
-    predictor : predictor, classifier, detector, forecaster or tracker of this package
+    predictor : predictor, classifier, detector, forecaster, tracker or monitor of this package
         It must be fitted or calibrated.
     path : Path
         The file to write.
@@ -154,7 +154,7 @@ def read_model(
 
     Returns
     -------
-    predictor : predictor, classifier, detector, forecaster or tracker of this package
+    predictor : predictor, classifier, detector, forecaster, tracker or monitor of this package
         Of the class that was saved.
     schema : dict or None
         What `write_model` was given; None for a file from `save`.

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 from ..calibration import VennAbersClassifier
+from ..evaluation import Monitor
 from ..forecasting import Forecaster, ForecastTracker
 from ..outliers import OutlierDetector
 from ..predictors import Predictor, Transductive
@@ -33,6 +34,7 @@ Model: TypeAlias = (
     | OutlierDetector
     | Forecaster
     | ForecastTracker
+    | Monitor
 )
 MODEL_CLASSES = (
     Predictor,
@@ -42,6 +44,7 @@ MODEL_CLASSES = (
     OutlierDetector,
     Forecaster,
     ForecastTracker,
+    Monitor,
 )
 _CHECKABLE = (Predictor, RiskPredictor, OutlierDetector)
 # The command line's account of the training table. It is JSON, whose shape is that package's.
@@ -59,6 +62,10 @@ def to_members(model: Model, schema: Mapping[str, object] | None) -> dict[str, b
         model = copy.copy(model)
         model.conformal_ = without_unused_values(model.conformal_)
         self_check = record_check(model.conformal_)
+    elif isinstance(model, Monitor):
+        model = copy.copy(model)
+        model.model = without_unused_values(model.model)
+        self_check = record_check(model.model)
     encode = Encoder()
     manifest = {
         "format": "consonant",
@@ -93,12 +100,18 @@ def from_members(
     schema = manifest["schema"]
     # The command line's transductive models hold rows alone: whatever trains on them is valid.
     holds_rows_alone = schema is not None and isinstance(model, Transductive)
-    checked = model.conformal_ if isinstance(model, VennAbersClassifier) else model
+    checked = _part_that_answers(model)
     if check and isinstance(checked, _CHECKABLE) and not holds_rows_alone:
         recorded = decode(manifest.get("check"))  # version 1 has no such key
         self_check = None if recorded is None else SelfCheck.from_data(recorded)
         run_check(checked, self_check, origin)
     return model, schema
+
+
+def _part_that_answers(model: Model) -> Model:
+    if isinstance(model, Monitor):
+        return model.model
+    return model.conformal_ if isinstance(model, VennAbersClassifier) else model
 
 
 def check_sizes(sizes: Mapping[str, int]) -> None:

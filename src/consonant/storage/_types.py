@@ -17,7 +17,17 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVC
 
-from .. import calibration, dated, forecasting, nonconformity, outliers, predictors, risk, selection
+from .. import (
+    calibration,
+    dated,
+    evaluation,
+    forecasting,
+    nonconformity,
+    outliers,
+    predictors,
+    risk,
+    selection,
+)
 from .._common.saved import Saved
 from ..data import Calendar, TableEncoder, Times
 from ..learners import (
@@ -136,6 +146,8 @@ _CLASSES: dict[str, type] = {
     "DatedClassifier": dated.DatedClassifier,
     "DatedRegressor": dated.DatedRegressor,
     **dated.STORED_PARTS,
+    "Monitor": evaluation.Monitor,
+    **evaluation.STORED_PARTS,
     "Calendar": Calendar,
     "Times": Times,
     "Ranking": Ranking,
