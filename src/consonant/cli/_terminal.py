@@ -17,7 +17,7 @@ from rich.text import Text
 from .._common.arrays import Array
 from .._common.status_line import status_hidden
 from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen
-from ..tables import Notes, Piece, as_text, displayed, printable
+from ..tables import Notes, Piece, displayed, printable, shown_cells
 from ._verdicts import what_a_verdict_means, with_verdicts
 
 _SHOWN_ROWS = 200
@@ -43,7 +43,7 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
         header = _headings(shown_piece)
         n_inputs = piece.n_inputs
         n_rows += len(piece)
-        rows += _displayed_rows(shown_piece)
+        rows += shown_cells(shown_piece)
     console = Console()
     shown = _columns_that_fit(header, rows, n_inputs, console.width)
     for number, positions in enumerate(_tables_that_fit(shown, header, rows, console.width)):
@@ -114,13 +114,6 @@ def _headings(piece: Piece) -> list[str]:
         elif target is not None:
             headings[position] = headings[position].removeprefix(f"{target}_")
     return headings
-
-
-def _displayed_rows(piece: Piece) -> list[list[str]]:
-    columns = piece.cells()
-    # The user's own cells are not rounded.
-    columns[: piece.n_inputs] = [list(map(as_text, cells)) for cells in columns[: piece.n_inputs]]
-    return [list(map(displayed, row)) for row in zip(*columns, strict=True)]
 
 
 def _columns_that_fit(

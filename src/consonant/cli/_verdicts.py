@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..imprecise import percent
 from ..ranking import exceeds
-from ..tables import Piece
+from ..tables import Piece, shown_probability
 
 _RATING = re.compile(r"(?:lower_|upper_)?probability(?:_\d+)?")  # a name that clashes gets a number
 
@@ -33,7 +33,7 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
         return piece
     lower, upper, *probability = ratings
     names = [piece.header[at] for at in probability]
-    columns = [piece.columns[at].map(_three_decimals) for at in probability]
+    columns = [piece.columns[at].map(shown_probability) for at in probability]
     for level in levels:
         names.append(f"verdict_{percent(level)}")
         columns.append(_verdicts(piece.columns[lower], piece.columns[upper], level))
@@ -46,18 +46,6 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
         columns=[*piece.columns[:start], *columns, *(piece.columns[at] for at in rest)],
         whole=tuple(at + len(names) for at in piece.whole),
     )
-
-
-def _three_decimals(probability: float) -> str:
-    """So that a column lines up. Only a certainty reads as one."""
-    if np.isnan(probability):
-        return ""
-    text = f"{probability:.3f}"
-    if text == "0.000" and probability != 0:
-        return "<0.001"
-    if text == "1.000" and probability != 1:
-        return ">0.999"
-    return text
 
 
 def _verdicts(lower: pd.Series, upper: pd.Series, alpha: float) -> pd.Series:

@@ -6,7 +6,7 @@ A file goes through the folders in this order:
 - ``layout`` finds the table among titles, units and totals;
 - ``cells`` says what one cell could mean, and ``columns`` settles that for a whole column;
 - ``schema`` records the training table's columns, and reads later tables by them;
-- ``writers`` writes the rows out again.
+- ``writers`` writes the rows out again, and ``shown`` rounds them for people.
 
 Whatever is guessed on the way goes into the `Notes` that the caller passes in, and each `Table`
 carries them along. Messages name the command line's options as remedies.

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from .._table import Table
+from ..shown._places import NO_LIMITS, Limits
 
 EXACT_INTEGERS = 2**53  # up to here, a float holds every integer
 
@@ -32,6 +33,8 @@ class Piece:
     whole : tuple of int, default=()
         The positions of columns of floats that hold whole numbers, or else infinity. They are
         written as integers, except in a format that gives each column one type.
+    limits : (float, float), default=(-inf, inf)
+        The least and the greatest outcome, which no rounded answer passes.
     """
 
     header: list[str]
@@ -39,6 +42,7 @@ class Piece:
     n_inputs: int = 0
     is_from_text: bool = False
     whole: tuple[int, ...] = ()
+    limits: Limits = NO_LIMITS
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame) -> Self:
@@ -102,6 +106,7 @@ class Piece:
             n_inputs,
             is_from_text=bool(table.delimiter),
             whole=tuple(n_inputs + at for at in self.whole),
+            limits=self.limits,
         )
 
     def __len__(self) -> int:
