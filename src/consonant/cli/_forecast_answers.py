@@ -10,8 +10,8 @@ import pandas as pd
 
 from .._common.sides import Side
 from ..forecasting import Forecaster
-from ..imprecise import percent
-from ..tables import Notes, Piece, Writer, displayed
+from ..imprecise import NumberSpace, percent
+from ..tables import Notes, Piece, Writer, shown_width
 from ._answer_notes import FROM_INTERVALS
 from ._event_text import ParsedEvent
 from ._outputs import write_page, write_plot
@@ -82,6 +82,8 @@ def _as_piece(frame: pd.DataFrame, forecaster: Forecaster, shows_periods: bool) 
         for name, column in zip(header[first_answer:], piece.columns[first_answer:], strict=True)
     ]
     piece = Piece(header, [*names, *periods, *answers], n_series_columns + 1, is_from_text)
+    given = NumberSpace.of(forecaster.bounds, forecaster.integer)
+    piece = replace(piece, limits=(given.low, given.high))  # a learnt one is 0, which is round
     if shows_periods:
         return piece
     del header[n_series_columns:first_answer]
@@ -135,5 +137,7 @@ def _errors(backtest: pd.DataFrame, season: int) -> str:
     errors = backtest[["mean_abs_error", "naive_abs_error"]]
     ours, naive = np.average(errors, axis=0, weights=backtest["forecasts"]).tolist()
     rival = "seasonal naive" if season > 1 else "naive"
-    text = f"the mean error was {displayed(ours)}, and the {rival} forecast's {displayed(naive)}"
+    text = (
+        f"the mean error was {shown_width(ours)}, and the {rival} forecast's {shown_width(naive)}"
+    )
     return f"{text} (a ratio of {ours / naive:.2f})" if naive else text

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable
 from itertools import pairwise
@@ -11,13 +12,14 @@ import numpy as np
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from .._common.arrays import Array
 from .._common.status_line import status_hidden
 from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen
-from ..tables import Notes, Piece, displayed, printable, shown_cells
+from ..tables import Digits, Notes, Piece, displayed, printable, shown_cells
 from ._verdicts import what_a_verdict_means, with_verdicts
 
 _SHOWN_ROWS = 200
@@ -26,6 +28,8 @@ _COLUMN_GAP = 2
 _FULL_BAR = 40  # characters
 _SHOWN_NUMBERS = 18  # with the mean and the answers, about one screen
 _BULK = (0.01, 0.99)  # the quantiles between which bars are drawn, so that outliers get none
+_PLAUSIBILITIES = Digits(-3)
+_NUMBER = re.compile(r"-?[\d,]+(?P<decimals>(?:\.\d+)?)")
 
 
 def on_terminal(out: Path | None) -> bool:
@@ -44,18 +48,15 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
         n_inputs = piece.n_inputs
         n_rows += len(piece)
         rows += shown_cells(shown_piece)
-    console = Console()
-    shown = _columns_that_fit(header, rows, n_inputs, console.width)
-    for number, positions in enumerate(_tables_that_fit(shown, header, rows, console.width)):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for position in positions:
-            table.add_column(Text(header[position]), justify="right", overflow="fold")
-        for row in rows:
-            table.add_row(*(Text(row[position]) for position in positions))
-        with status_hidden():
-            if number:
-                console.print()
-            console.print(table)
+    _line_up_points(rows, range(n_inputs, len(header)))
+    width = Console().width
+    shown = _columns_that_fit(header, rows, n_inputs, width)
+    for number, positions in enumerate(_tables_that_fit(shown, header, rows, width)):
+        if number:
+            print_sentences([""])
+        print_grid(
+            [header[at] for at in positions], [[row[at] for at in positions] for row in rows]
+        )
     if any(heading.startswith("verdict_") for heading in header[n_inputs:]):
         notes.add(what_a_verdict_means(levels[0]))
     if len(rows) < n_rows or len(shown) < len(header):
@@ -63,6 +64,24 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
             f"shown: {len(rows):,} of {n_rows:,} rows and {len(shown)} of {len(header)} columns;"
             " --out or a pipe gets them all"
         )
+
+
+def print_grid(header: list[str], rows: list[list[str]]) -> None:
+    """Each column is set to the right, and any spaces at the end of a cell are kept."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in header:
+        table.add_column(Text(heading), justify="right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_as_cell, row))
+    with status_hidden():
+        Console().print(table)
+
+
+def print_sentences(sentences: Iterable[str]) -> None:
+    """Each starts a line, and is wrapped between words."""
+    with status_hidden():
+        for sentence in sentences:
+            Console().print(Text(printable(sentence)))
 
 
 def print_bars(contour: Contour, y: Array, alpha: float) -> None:
@@ -75,7 +94,8 @@ def print_bars(contour: Contour, y: Array, alpha: float) -> None:
     table = Table(box=None, show_header=False, pad_edge=False)
     table.add_column(justify="right")
     for name, plausibility in bars:
-        table.add_row(Text(name), f"{plausibility:.3f}", "█" * round(_FULL_BAR * plausibility))
+        bar = "█" * round(_FULL_BAR * plausibility)
+        table.add_row(Text(name), _PLAUSIBILITIES.high(float(plausibility)), bar)
     with status_hidden():
         Console().print(table, "")
 
@@ -98,8 +118,29 @@ def _number_bars(contour: Contour, y: Array) -> list[tuple[str, float]]:
     spread = np.linspace(
         max(low - margin, space.low), min(high + margin, space.high), _SHOWN_NUMBERS
     )
-    outcomes = np.unique(space.nearest(np.append(spread, np.mean(y))))
-    return list(zip(map(displayed, outcomes.tolist()), np.asarray(contour(outcomes)), strict=True))
+    digits = Digits.of([(spread[0], spread[-1])], limits=(space.low, space.high))
+    # Each bar is for the very number beside it, but for the mean's, which shows the peak.
+    round_numbers = spread if digits.place is None else spread.round(-digits.place)
+    outcomes = space.nearest(np.append(round_numbers, np.mean(y))).tolist()
+    by_name = {digits.nearest(int(each) if space.is_whole else each): each for each in outcomes}
+    names = sorted(by_name, key=by_name.__getitem__)
+    plausibilities = np.asarray(contour(np.array([by_name[name] for name in names])))
+    return list(zip(names, plausibilities, strict=True))
+
+
+def _line_up_points(rows: list[list[str]], positions: Iterable[int]) -> None:
+    """Rows differ in their decimals, so those with fewer get spaces after them."""
+    for at in positions:
+        numbers = [(row, found) for row in rows if (found := _NUMBER.fullmatch(row[at]))]
+        longest = max((len(found["decimals"]) for _, found in numbers), default=0)
+        for row, found in numbers:
+            row[at] += " " * (longest - len(found["decimals"]))
+
+
+def _as_cell(text: str) -> Text | Padding:
+    """Rich would drop the spaces at its end."""
+    bare = text.rstrip(" ")
+    return Text(text) if bare == text else Padding(Text(bare), (0, len(text) - len(bare), 0, 0))
 
 
 def _headings(piece: Piece) -> list[str]:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..._common.status_line import status_hidden
 from ...data import SECONDS_A_DAY
 from ...imprecise import percent
-from ...tables import Dataset, Notes, Piece, Writer, displayed
+from ...tables import Dataset, Notes, Piece, shown_width
+from .._coverage_text import print_coverage, shown_share, shown_shares
 from .._datasets import read_dataset
 from .._levels import levels_of
 from .._options import Output, Reading, Training
 from .._outputs import checked_writer, write_page
-from .._terminal import on_terminal
+from .._terminal import on_terminal, print_sentences
 from ._evaluate_report import evaluation_report, levels_to_measure
 
 if TYPE_CHECKING:
@@ -47,24 +47,20 @@ def evaluate_table(
     notes.add(_verdict_on_order(asked, data))
     notes.add(_coverage_by_size(asked, levels[0]))
     notes.add(_verdict_on_slices(asked, data, levels[0], training.seed))
-    overall = asked.to_frame().reset_index()
-    by_category = _by_category(asked) if data.is_classification or data.by is not None else None
     wide = [WideRegions.of(asked)]
+    later = None
     if is_in_time_order(data, training):
         later = evaluated_in_time_order(data, training, levels, notes)
-        if later is not None:
-            _note_time_order(asked, later, data, notes)
-            wide.append(WideRegions.of(later, "rows in time order"))
-            overall = _beside(overall, later.to_frame().reset_index(), ["alpha"])
-            if by_category is not None:
-                by_category = _beside(by_category, _by_category(later), ["alpha", "category"])
+    if later is not None:
+        _note_time_order(asked, later, data, notes)
+        wide.append(WideRegions.of(later, "rows in time order"))
     predictor = build_predictor(data, training, Notes())
     for counts in wide:
         counts.note(notes, predictor, data.is_classification)
     if on_terminal(output.out):
-        _write_two_tables(overall, by_category, write)
+        _print_in_words(asked, later)
     else:
-        _write_one_table(overall, by_category, write)
+        write([Piece.of_frame(_measures(asked, later, data))])
     if output.report:
         write_page(output.report, evaluation_report(evaluation, data, training, levels, notes))
 
@@ -94,27 +90,48 @@ def _note_time_order(shuffled: Evaluation, later: Evaluation, data: Dataset, not
         )
 
 
-def _write_two_tables(
-    overall: pd.DataFrame, by_category: pd.DataFrame | None, write: Writer
-) -> None:
-    """For a terminal, which is too narrow for the measures side by side."""
-    sideways = overall.set_index("alpha").T.rename(columns=lambda level: f"{percent(level)}%")
-    write([Piece.of_frame(sideways.rename_axis("measure").reset_index())])
-    if by_category is not None:
-        with status_hidden():
-            print()
-        write([Piece.of_frame(by_category)])
+def _print_in_words(shuffled: Evaluation, later: Evaluation | None) -> None:
+    """Time order comes first, since that is how a model of such a table will be used."""
+    setting = "On held-out rows"
+    if later is not None:
+        print_coverage(
+            later.verdict(),
+            later.outcome_space,
+            setting="In time order, with each row predicted from earlier ones",
+            is_promised=False,
+            remarks=_on_predictions(later),
+        )
+        print_sentences([""])
+        setting = "With the rows shuffled"
+    print_coverage(
+        shuffled.verdict(),
+        shuffled.outcome_space,
+        setting=setting,
+        remarks=_on_predictions(shuffled),
+    )
 
 
-def _write_one_table(
-    overall: pd.DataFrame, by_category: pd.DataFrame | None, write: Writer
-) -> None:
-    """The lines for all rows come first, with no category."""
-    table = overall
-    if by_category is not None:
-        measures = overall.columns.drop("alpha")
-        table = pd.concat([overall, by_category])[["alpha", "category", *measures]]
-    write([Piece.of_frame(table)])
+def _on_predictions(evaluation: Evaluation) -> list[str]:
+    measures = evaluation.to_frame().iloc[0]
+    if "point_accuracy" in measures:
+        return [f"The prediction was right {shown_share(measures['point_accuracy'])} of the time."]
+    if "mean_abs_error" in measures:
+        return [f"The prediction was off by {shown_width(measures['mean_abs_error'])} on average."]
+    return []
+
+
+def _measures(shuffled: Evaluation, later: Evaluation | None, data: Dataset) -> pd.DataFrame:
+    """For a file. The lines for all rows come first, with no category."""
+    overall = shuffled.to_frame().reset_index()
+    if later is not None:
+        overall = _beside(overall, later.to_frame().reset_index(), ["alpha"])
+    if not data.is_classification and data.by is None:
+        return overall
+    by_category = _by_category(shuffled)
+    if later is not None:
+        by_category = _beside(by_category, _by_category(later), ["alpha", "category"])
+    measures = overall.columns.drop("alpha")
+    return pd.concat([overall, by_category])[["alpha", "category", *measures]]
 
 
 def _verdict_on_order(evaluation: Evaluation, data: Dataset) -> str:
@@ -142,7 +159,7 @@ def _coverage_by_size(evaluation: Evaluation, level: float) -> str:
     bands = evaluation.at_levels(level).coverage_by_size(_SIZE_BANDS).reset_index()
     parts = []
     for band in bands.to_dict("records"):
-        ends = dict.fromkeys(displayed(float(band[end])) for end in ("min_size", "max_size"))
+        ends = dict.fromkeys(shown_width(band[end]) for end in ("min_size", "max_size"))
         parts.append(f"{band['coverage']:.1%} at {' to '.join(ends)} ({band['rows']:,} rows)")
     return f"coverage by the size of the {percent(level)}% regions: {'; '.join(parts)}"
 
@@ -153,7 +170,7 @@ def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed
         return "worst slice: none to judge, for want of rows, misses or columns that part them"
     finding = (
         f"where {worst.description}, the {percent(level)}% regions cover {worst.coverage:.1%}"
-        f" (likely {worst.coverage_low:.1%} to {worst.coverage_high:.1%}, on {worst.rows:,} rows"
+        f" (likely {shown_shares(worst.coverage_low, worst.coverage_high)}, on {worst.rows:,} rows"
         " that did not choose this slice)"
     )
     if not worst.falls_short:

@@ -88,12 +88,16 @@ def _shortened(cell: object) -> object:
         return list(map(_shortened, cell))
     if isinstance(cell, dict):
         return {name: _shortened(value) for name, value in cell.items()}
-    if not isinstance(cell, float) or not math.isfinite(cell):
+    if not isinstance(cell, float) or (place := last_place_if_computed(cell)) is None:
         return cell
-    if float(f"{cell:.{_MOST_TYPED_DIGITS}g}") == cell:
-        return cell
-    decimals = _DIGITS_OF_COMPUTED_CELL - 1 - Decimal(cell).adjusted()
-    return round(cell) if decimals <= 0 and abs(cell) < EXACT_INTEGERS else round(cell, decimals)
+    return round(cell) if place >= 0 and abs(cell) < EXACT_INTEGERS else round(cell, -place)
+
+
+def last_place_if_computed(cell: float) -> int | None:
+    """None if a person could have typed it."""
+    if not math.isfinite(cell) or float(f"{cell:.{_MOST_TYPED_DIGITS}g}") == cell:
+        return None
+    return math.floor(math.log10(abs(cell))) - (_DIGITS_OF_COMPUTED_CELL - 1)
 
 
 def _shown_p_value(p_value: float) -> str:

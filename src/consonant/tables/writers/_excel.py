@@ -6,14 +6,19 @@ import datetime
 import io
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
+from ..shown._roles import AnswerRoles
+from ._excel_formats import GENERAL, TIME_FORMATS, SheetStyle, text_width
 from ._piece import Piece
-from ._typed import typed_rows
+from ._typed import TypedRows, typed_rows
 from ._values import as_text
 
 # What a sheet can hold.
@@ -22,39 +27,85 @@ _CHARACTERS = 32_767
 _EXACT_INTEGERS = 10**15
 _FIRST_SOUND_YEAR = 1901  # Excel takes 1900 for a leap year
 
-_COLUMN_WIDTH = 16
-_FORMATS = {
-    datetime.date: "yyyy-mm-dd",
-    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-    datetime.time: "hh:mm:ss",
-    datetime.timedelta: "[h]:mm:ss",
-}
+_COLUMN_MARGIN = 2  # characters
+_WIDEST_COLUMN = 60
+_BOLD_WIDTH = 1.1  # as a multiple of the usual
+
+
+class _Sheet(Worksheet):  # type: ignore[misc]
+    """XlsxWriter's own writes 16 digits of a number, and a float may need 17."""
+
+    def _xml_number_element(
+        self, number: float, attributes: Iterable[tuple[str, object]] = ()
+    ) -> None:
+        # They are the cell's address and the number of its format, so nothing needs escaping.
+        written = "".join([f' {name}="{value}"' for name, value in attributes])
+        self.fh.write(f"<c{written}><v>{str(number).removesuffix('.0')}</v></c>")
 
 
 def to_excel(path: Path, pieces: Iterable[Piece]) -> None:
-    table = typed_rows(_within_rows(pieces), path.parent)
+    pieces = _within_rows(pieces)
+    first = next(pieces)
+    style = SheetStyle(AnswerRoles.of(first), first.limits, first.n_inputs, first.is_from_text)
+    table = typed_rows(chain([first], pieces), path.parent)
     # Zipped in memory: XlsxWriter leaves open a file that fails midway, and complains at exit.
     packed = io.BytesIO()
     book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": path.parent})
     # A fixed date, so that the same command gives the same bytes.
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})
-    formats = {kind: book.add_format({"num_format": shape}) for kind, shape in _FORMATS.items()}
-    sheet = book.add_worksheet()
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, len(table.header) - 1, _COLUMN_WIDTH)
-    for line, row in enumerate(chain([table.header], table.rows)):
-        for position, cell in enumerate(row):
-            if cell is None or _fits_as_number(cell):
-                sheet.write(line, position, cell)
-            elif kind := _fitting_time(cell):
-                sheet.write_datetime(line, position, cell, formats[kind])
-            else:
-                _write_text(sheet, line, position, as_text(cell))
+    sheet = book.add_worksheet(worksheet_class=_Sheet)
+    _write_header(book, sheet, table)
+    widths = _write_rows(book, sheet, table, style)
+    for position, width in enumerate(widths):
+        sheet.set_column(position, position, min(width + _COLUMN_MARGIN, _WIDEST_COLUMN))
     try:
         book.close()
     except FileCreateError as error:
         raise error.args[0] from None  # the OSError that it wraps
     path.write_bytes(packed.getbuffer())
+
+
+def _write_header(book: xlsxwriter.Workbook, sheet: Worksheet, table: TypedRows) -> None:
+    """It stays in view on the screen, and is repeated on each printed page."""
+    over_text = book.add_format({"bold": True, "bottom": 1})
+    over_numbers = book.add_format({"bold": True, "bottom": 1, "align": "right"})
+    for position, (name, column) in enumerate(zip(table.header, table.types, strict=True)):
+        _write_text(sheet, 0, position, name, over_numbers if column.has_numbers else over_text)
+    sheet.freeze_panes(1, 0)
+    sheet.repeat_rows(0)
+
+
+def _write_rows(
+    book: xlsxwriter.Workbook, sheet: Worksheet, table: TypedRows, style: SheetStyle
+) -> list[int]:
+    """Gives the width that each column needs."""
+
+    @cache
+    def format_of(shape: str) -> Format | None:
+        return None if shape == GENERAL else book.add_format({"num_format": shape})
+
+    among_numbers = book.add_format({"align": "right"})
+    widths = [math.ceil(_BOLD_WIDTH * text_width(name)) for name in table.header]
+    line = 0
+    for columns in table.pieces:
+        looks = style.looks(columns)
+        widths = [max(width, look.width) for width, look in zip(widths, looks, strict=True)]
+        for row, cells in enumerate(zip(*columns, strict=True)):
+            line += 1
+            for position, cell in enumerate(cells):
+                if cell is None:
+                    continue
+                if isinstance(cell, bool):
+                    sheet.write_boolean(line, position, cell)
+                elif _fits_as_number(cell):
+                    number_format = format_of(looks[position].formats[row])
+                    sheet.write_number(line, position, cell, number_format)
+                elif kind := _fitting_time(cell):
+                    sheet.write_datetime(line, position, cell, format_of(TIME_FORMATS[kind]))
+                else:
+                    text_format = among_numbers if isinstance(cell, int | float) else None
+                    _write_text(sheet, line, position, as_text(cell), text_format)
+    return widths
 
 
 def _within_rows(pieces: Iterable[Piece]) -> Iterator[Piece]:
@@ -87,11 +138,11 @@ def _fitting_time(cell: object) -> type | None:
     return datetime.date if isinstance(cell, datetime.date) else None
 
 
-def _write_text(sheet: xlsxwriter.worksheet.Worksheet, line: int, position: int, text: str) -> None:
+def _write_text(sheet: Worksheet, line: int, position: int, text: str, look: Format | None) -> None:
     if len(text) > _CHARACTERS:
         raise ValueError(f"Excel holds {_CHARACTERS:,} characters a cell; write .csv or .parquet")
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take this for its own markup, and copy it into the sheet unescaped.
-        sheet.write_rich_string(line, position, text[0], text[1], text[2:])
+        sheet.write_rich_string(line, position, text[0], text[1], text[2:], *filter(None, [look]))
     else:
-        sheet.write_string(line, position, text)
+        sheet.write_string(line, position, text, look)

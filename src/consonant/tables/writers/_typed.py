@@ -7,13 +7,14 @@ import pickle
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from decimal import Decimal
 from pathlib import Path
 
 from ._piece import Piece
 
 _GAPS = ("", "NA")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?", re.ASCII)
-_LONGEST_NUMBER = 15  # characters; a spreadsheet keeps no more digits
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e-\d\d+)?", re.ASCII)
+_LONGEST_SAFE_NUMBER = 15  # characters; a float holds any number of so few digits
 _THOUSANDS = 3  # digits after the point
 
 
@@ -32,6 +33,12 @@ class ColumnType:
     @property
     def is_mixed(self) -> bool:
         return len(self.types) > 1 and self.types != {int, float}
+
+    @property
+    def has_numbers(self) -> bool:
+        if self.is_from_text:
+            return self._becomes_numbers
+        return bool(self.types) and self.types <= {int, float}
 
     @property
     def _becomes_numbers(self) -> bool:
@@ -66,22 +73,39 @@ class ColumnType:
 
     def _see_text(self, text: str) -> None:
         """Text becomes a number only if the number prints as that text: 1.10 is not 1.1."""
-        is_plain = len(text) <= _LONGEST_NUMBER and _PLAIN_NUMBER.fullmatch(text)
         decimals = text.partition(".")[2]
-        has_spare_zero = len(decimals) > 1 and decimals.endswith("0")
-        if not is_plain or has_spare_zero or text == "-0":
+        has_spare_zero = len(decimals) > 1 and decimals.endswith("0") and "e" not in text
+        if not _is_held_whole(text) or has_spare_zero or text == "-0":
             self._has_only_numbers = False
             return
         self.has_finite = True
-        if decimals:
+        if "e" in text:
+            self._decimal_places.add(-int(text.partition("e")[2]))
+        elif decimals:
             self._decimal_places.add(len(decimals))
+
+
+def _is_held_whole(text: str) -> bool:
+    """A long integer is a code. A long decimal is a number if it is just how some float prints."""
+    if not _PLAIN_NUMBER.fullmatch(text):
+        return False
+    if "e" in text:
+        return repr(float(text)) == text
+    if len(text) <= _LONGEST_SAFE_NUMBER:
+        return True
+    return "." in text and Decimal(repr(float(text))) == Decimal(text)
 
 
 @dataclass(frozen=True)
 class TypedRows:
     header: list[str]
     types: list[ColumnType]
-    rows: Iterator[tuple[object, ...]]
+    pieces: Iterator[list[list[object]]]  # the columns of each
+
+    @property
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        for columns in self.pieces:
+            yield from zip(*columns, strict=True)
 
 
 def typed_rows(pieces: Iterable[Piece], folder: Path) -> TypedRows:
@@ -112,7 +136,7 @@ def _column_type(piece: Piece, position: int) -> ColumnType:
     )
 
 
-def _replayed(path: Path, n_pieces: int, types: list[ColumnType]) -> Iterator[tuple[object, ...]]:
+def _replayed(path: Path, n_pieces: int, types: list[ColumnType]) -> Iterator[list[list[object]]]:
     with path.open("rb") as file:
         for _ in range(n_pieces):
-            yield from zip(*map(ColumnType.typed, types, pickle.load(file)), strict=True)
+            yield list(map(ColumnType.typed, types, pickle.load(file)))

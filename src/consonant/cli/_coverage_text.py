@@ -1,0 +1,135 @@
+"""A verdict on coverage, for a person at a terminal: a few sentences, and then a short table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ..imprecise import JointSpace, LabelSpace, NumberSpace, OutcomeSpace, percent
+from ..tables import Digits, displayed, shown_width
+from ._terminal import print_grid, print_sentences
+
+if TYPE_CHECKING:
+    from ..evaluation import CoverageLine, Verdict
+
+_MOST_SHORTFALLS_NAMED = 3
+_MOST_LINES_OF_A_SCOPE = 12
+_PERCENTS = Digits(-1, limits=(0, 100))
+
+
+def print_coverage(
+    verdict: Verdict,
+    space: OutcomeSpace,
+    *,
+    setting: str = "On new rows",
+    is_promised: bool = True,
+    remarks: Sequence[str] = (),
+) -> None:
+    """Say how often the regions held the outcome, how large they were, and whether that will do.
+
+    `setting` opens the first sentence, and `remarks` follow the last. Without `is_promised`, as for
+    rows later than the training rows, coverage is said to fall short, and no promise to be broken.
+    """
+    if not verdict.lines:
+        print_sentences([str(verdict)])
+        return
+    overall = [line for line in verdict.lines if line.scope is None]
+    first, *others = (_finding(line, space) for line in overall)
+    findings = [f"{setting}, the {first}", *(f"The {other}" for other in others)]
+    print_sentences([*findings, *_judgement(verdict, is_promised), *remarks, ""])
+
+    shown = _shown_lines(verdict.lines)
+    header = ["", "rows", "promised", "covered", "likely range", _size_heading(space), ""]
+    rows = list(map(_cells, shown))
+    if not any(row[-1] for row in rows):
+        header.pop()
+        rows = [row[:-1] for row in rows]
+    print_grid(header, rows)
+    if n_left_out := len(verdict.lines) - len(shown):
+        print_sentences([f"and {n_left_out:,} more lines; --out or a pipe gets them all"])
+
+
+def shown_share(share: float) -> str:
+    """Only all rows read as 100%, and only none as 0%."""
+    text = f"{share:.1%}"
+    if text == "100.0%" and share < 1:
+        return ">99.9%"
+    return "<0.1%" if text == "0.0%" and share > 0 else text
+
+
+def shown_shares(low: float, high: float) -> str:
+    """Rounded outward."""
+    return f"{_PERCENTS.low(100 * low)}% to {_PERCENTS.high(100 * high)}%"
+
+
+def _finding(line: CoverageLine, space: OutcomeSpace) -> str:
+    size = shown_width(line.mean_size)
+    if isinstance(space, LabelSpace):
+        regions, truth = "sets", "the true label"
+        extent = f"had {size} label{'' if size == '1' else 's'} on average"
+    elif isinstance(space, JointSpace):
+        regions, truth = "boxes", "all the true values"
+        extent = f"had a mean volume of {size}"
+    else:
+        regions, truth = "ranges", "the true value"
+        extent = f"were {size} wide on average"
+        if isinstance(space, NumberSpace) and space.is_whole:
+            extent = f"spanned {size} whole number{'' if size == '1' else 's'} on average"
+    if np.isinf(line.mean_size):
+        extent = "some or all were unbounded"
+    return (
+        f"{percent(line.alpha)}% {regions} held {truth} {shown_share(line.coverage)} of the time,"
+        f" and {extent}."
+    )
+
+
+def _judgement(verdict: Verdict, is_promised: bool) -> list[str]:
+    if verdict.is_broken:
+        opening = "The promise was broken." if is_promised else "Coverage falls short."
+    elif not verdict.is_conclusive:
+        opening = "The rows are too few to judge by."
+    elif verdict.shortfalls:
+        opening = "That holds up over all rows, but coverage is uneven."
+    else:
+        opening = "The promise was kept." if is_promised else "Coverage holds up."
+        if all(line.coverage < 1 - line.alpha for line in verdict.lines if line.scope is None):
+            opening += " Chance explains a gap this small."
+    named = [str(line) for line in verdict.shortfalls[:_MOST_SHORTFALLS_NAMED]]
+    return [opening, *(f"{text[0].upper()}{text[1:]}." for text in named)]
+
+
+def _shown_lines(lines: Sequence[CoverageLine]) -> list[CoverageLine]:
+    """Of many labels or categories: those that fall short, and then those with the most rows."""
+    shown = []
+    for _, scope in groupby(lines, key=lambda line: (line.alpha, line.scope)):
+        short_first = sorted(scope, key=lambda line: not line.falls_short)
+        shown += short_first[:_MOST_LINES_OF_A_SCOPE]
+    return shown
+
+
+def _size_heading(space: OutcomeSpace) -> str:
+    return "mean volume" if isinstance(space, JointSpace) else "mean size"
+
+
+def _cells(line: CoverageLine) -> list[str]:
+    mark = "" if line.is_conclusive else "too few"
+    return [
+        _subject(line),
+        f"{line.rows:,}",
+        f"{percent(line.alpha)}%" if line.is_promised else "-",
+        shown_share(line.coverage),
+        shown_shares(line.low, line.high),
+        shown_width(line.mean_size),
+        "falls short" if line.falls_short else mark,
+    ]
+
+
+def _subject(line: CoverageLine) -> str:
+    if line.scope is None:
+        return "all"
+    name = "(missing)" if pd.isna(line.name) else displayed(line.name)
+    return f"{displayed(line.scope)} {name}"
