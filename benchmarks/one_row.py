@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from common import labelled_table, linear_table, report, timed_in_turn
 from crepes import WrapRegressor
+from lightgbm import LGBMRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 
 import consonant as cn
@@ -44,6 +45,35 @@ def against_crepes(n_training, form, target):
     )
 
 
+def dict_against_frame():
+    """The same row as a frame that is ready, as one that pandas builds and casts, and as a dict."""
+    X, y = linear_table(SIZES[0])
+    numbers = as_frame(X)
+    mixed = numbers.assign(
+        **{f"x{k}": pd.Categorical(np.where(X[:, k] > 0, "high", "low")) for k in range(5)},
+        **{f"x{k}": (10 * X[:, k]).astype(int) for k in range(5, 10)},
+    )
+    booster = LGBMRegressor(verbose=-1)
+    for case, table, learner in [("Ridge, floats", numbers, Ridge()), ("LightGBM", mixed, booster)]:
+        ask = cn.InductiveRegressor(learner, random_state=0).fit(table, y).predict_region
+        ready = table[:1]
+        [row] = ready.to_dict("records")
+        types = table.dtypes.to_dict()
+        by_hand = partial(ask_by_hand, ask, row, types)
+        assert ask(row).intervals == by_hand().intervals
+        times = timed_in_turn(partial(ask, row), by_hand, partial(ask, ready), repeats=200)
+        report(
+            f"a row as a dict, over building its frame by hand: {case}",
+            times[1] / times[0],
+            target=">= 1",
+            detail=f"{times[0] * 1e6:.0f} µs; a ready frame takes {times[2] * 1e6:.0f} µs",
+        )
+
+
+def ask_by_hand(ask, row, types):
+    return ask(pd.DataFrame([row]).astype(types))
+
+
 def learners_call(model):
     """A cross predictor makes ten such calls."""
     score = model.trained_scores_[0]
@@ -67,6 +97,8 @@ def questions(model, row, outcome):
 for form in (np.asarray, as_frame):
     against_crepes(SIZES[0], form, ">= 0.7")
     against_crepes(SIZES[1], form, None)
+
+dict_against_frame()
 
 print(
     f"\n{'µs for one row':<40}",

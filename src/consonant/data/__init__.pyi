@@ -96,6 +96,9 @@ from .times._written import lack_years as lack_years
 from .values._gaps import is_missing as is_missing
 from .values._gaps import missing as missing
 from .values._gaps import with_plain_gap as with_plain_gap
+from .values._json import Json as Json
+from .values._json import json_end as json_end
+from .values._json import json_value as json_value
 from .values._labels import as_labels as as_labels
 from .values._labels import check_labels as check_labels
 from .values._labels import declared_order as declared_order

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..values import _readings as readings
 from ..values._gaps import is_missing
+from ..values._labels import declared_order
 from ._building import column_values
 from ._frames import Series
 from ._pandas import is_pandas
@@ -113,7 +114,8 @@ def column_type(mock: Series, learnt_texts: frozenset[str]) -> ColumnType:
         return replace(_type_of_values(values), gap=gap)
     dtype = mock.dtype
     if dtype in (nw.Categorical, nw.Enum):
-        return _categories(native.cat.categories.tolist() if is_pandas(native) else mock.to_list())
+        declared = declared_order(native)
+        return _categories(column_values(mock) if declared is None else declared.tolist())
     if isinstance(dtype, nw.Datetime):
         return _moments_in(getattr(getattr(native, "dtype", None), "tz", dtype.time_zone))
     if dtype.is_integer():

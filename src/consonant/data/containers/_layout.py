@@ -8,6 +8,7 @@ from ..._common.protocols import TableLike
 from ..values._labels import listed
 from ._building import FrameBuilder
 from ._column_types import column_type, column_type_of_kind
+from ._derived import DerivedColumns
 from ._frames import frame_columns, select_columns
 from ._pandas import frame, is_pandas
 from ._records import (
@@ -43,14 +44,20 @@ class FrameLayout:
             texts = frozenset(value for value in learnt if isinstance(value, str))
             types = [column_type(mock, texts) for mock in frame_columns(template)]
         self._types = dict(zip(names, types, strict=True))
+        self._derived = DerivedColumns.among(names, kinds)
+        self._keys = list(dict.fromkeys([*names, *self._derived.times]))
         self._builder = None if template is None else FrameBuilder(template)
 
     def restored(self, X: object) -> TableLike:
         """A frame of what `are_records`. A column that X lacks is left out, as from any frame."""
-        cells = self._cells(X)
-        if not cells:
+        cells = self._derived.added_to(self._cells(X))
+        columns = {
+            name: column.restored(name, cells[name])
+            for name, column in self._types.items()
+            if name in cells
+        }
+        if not columns:
             raise ValueError(f"X lacks the column {listed(self.names)}, which it had in fit")
-        columns = {name: self._types[name].restored(name, cells[name]) for name in cells}
         built = self._frame_of(columns)
         index = row_index(X, self.names)
         if index is not None and is_pandas(built):
@@ -59,8 +66,8 @@ class FrameLayout:
 
     def _cells(self, X: object) -> Cells:
         if isinstance(X, Mapping) and self._holds_columns(X):
-            return cells_of_columns(X, self.names)
-        return cells_of_rows(X, self.names)
+            return cells_of_columns(X, self._keys)
+        return cells_of_rows(X, self._keys)
 
     def _holds_columns(self, X: Mapping[Hashable, object]) -> bool:
         """Whether this is a dict of lists, and cannot be one row whose cells are lists."""

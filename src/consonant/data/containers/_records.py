@@ -34,8 +34,13 @@ def is_named_row(X: object, names: Sequence[Hashable]) -> bool:
 
 
 def are_records(X: object, names: Sequence[Hashable]) -> bool:
-    """Whether X is a dict, a series with these labels, or a list of either."""
-    first = X[0] if isinstance(X, list | tuple) and X else X
+    """Whether X is a dict, a series with these labels, or a list of either.
+
+    An empty list is, if there are columns to give it.
+    """
+    if isinstance(X, list | tuple) and not X:
+        return bool(names)
+    first = X[0] if isinstance(X, list | tuple) else X
     return isinstance(first, Mapping) or is_named_row(first, names)
 
 
@@ -45,7 +50,7 @@ def row_index(X: object, names: Sequence[Hashable] | None) -> pd.Index | None:
         return X.index if is_pandas(X) else None
     rows = X if isinstance(X, list | tuple) else [X]
     labels = [row.name for row in rows if is_series(row) and row.name is not None]
-    return as_index(labels) if len(labels) == len(rows) else None
+    return as_index(labels) if rows and len(labels) == len(rows) else None
 
 
 def is_vector(value: object) -> TypeGuard[Sequence[object]]:
@@ -61,11 +66,12 @@ def cells_of_rows(X: object, names: Sequence[Hashable]) -> Cells:
     rows = [_as_record(row, position) for position, row in enumerate(given)]
     cells = {}
     for name in names:
-        values = [row[name] for row in rows if name in row]
+        key = _key_for(name, rows[0]) if rows else name
+        values = [row[key] for row in rows if key in row]
         if len(values) == len(rows):
             cells[name] = values
         elif values:
-            position = next(at for at, row in enumerate(rows) if name not in row)
+            position = next(at for at, row in enumerate(rows) if key not in row)
             raise ValueError(
                 f"row {position} lacks the column {name!r}, which X had in fit; give None for a gap"
             )
@@ -79,6 +85,11 @@ def cells_of_columns(X: Record, names: Sequence[Hashable]) -> Cells:
     if len(lengths) > 1:
         raise ValueError(f"X's columns must be equally long, but have {listed(lengths)} values")
     return cells
+
+
+def _key_for(name: Hashable, row: Record) -> Hashable:
+    """JSON's keys are text, even for a frame whose columns are numbered."""
+    return str(name) if name not in row and str(name) in row else name
 
 
 def _as_record(row: object, position: int) -> Record:

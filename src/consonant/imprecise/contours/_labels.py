@@ -232,7 +232,7 @@ class LabelContour(Contour):
             frequencies=self._frequencies,
             pooled_labels=self._pooled_labels,
             single=self.is_single,
-        )
+        ).with_index(self.index)
 
     def calibrated_apart(self, pooled_labels: VectorLike) -> Self:
         """Declare that each label was ranked on its own rows, so that it may have its own level.
@@ -300,7 +300,7 @@ class LabelContour(Contour):
         alpha = check_alpha(alpha)
         self._floor.warn_if_above(alpha, self._labels)
         includes_unseen = exceeds(self._unseen, alpha)
-        return LabelRegion(self._mask_above(alpha), self._labels, self.is_single, includes_unseen)
+        return self._region_of(self._mask_above(alpha), includes_unseen)
 
     def decide(
         self, losses: LossesByLabel[Action], alpha: float | AlphaByLabel = 0.1
@@ -390,7 +390,7 @@ class LabelContour(Contour):
         pandas.DataFrame
             One line for each row, and one column for each label.
         """
-        return frame(self._values.copy(), columns=self._labels)
+        return frame(self._values.copy(), index=self.index, columns=self._labels)
 
     def capacity(self) -> Capacity:
         """Tabulate a single row's upper probability of every set of labels.
@@ -536,7 +536,11 @@ class LabelContour(Contour):
             replace(self._floor, value=np.atleast_2d(least)).warn_if_above(level, self._labels)
             mask |= has_level & self._mask_above(level)
         includes_unseen = exceeds(self._unseen, levels.of_unseen)
-        return LabelRegion(mask, self._labels, self.is_single, includes_unseen)
+        return self._region_of(mask, includes_unseen)
+
+    def _region_of(self, mask: Array, includes_unseen: Array) -> LabelRegion:
+        region = LabelRegion(mask, self._labels, self.is_single, includes_unseen)
+        return region.with_index(self.index)
 
     def _mask_above(self, alpha: float) -> Array:
         """Rows × labels: whether π > alpha. A transducer can tell without finding p-values."""

@@ -148,7 +148,8 @@ class NumericContour(Contour):
         if not space.is_unlimited:
             raw = Limited(raw, space, beyond, self._repaired.best)
             best = space.nearest(self._repaired.best)
-        return type(self)(raw, best, floor, self._consonance, self.is_single, space)
+        limited = type(self)(raw, best, floor, self._consonance, self.is_single, space)
+        return limited.with_index(self.index)
 
     def one_end(self, side: Side, share: float = 1.0) -> Self:
         """Keep only one end of each region, as a bound.
@@ -185,7 +186,7 @@ class NumericContour(Contour):
             replace(self.floor, value=least),
             without_anchor(self._consonance),
             self.is_single,
-        )
+        ).with_index(self.index)
         return half_lines.limited(self._space, beyond=least if self._space.is_learnt else 0.0)
 
     def __call__(self, y: Outcomes) -> Numbers:
@@ -417,8 +418,8 @@ class NumericContour(Contour):
     def _region_above(self, alpha: float) -> NumericRegion:
         pieces = self._repaired.cut(alpha)
         if self._space.is_whole:
-            return self._whole_region(pieces, alpha)
-        return NumericRegion(pieces, self.is_single, self.approximate)
+            return self._whole_region(pieces, alpha).with_index(self.index)
+        return NumericRegion(pieces, self.is_single, self.approximate).with_index(self.index)
 
     def _whole_region(self, pieces: Intervals, alpha: float) -> IntegerRegion:
         # A region that holds a fraction holds every outcome, so few rows need be asked.

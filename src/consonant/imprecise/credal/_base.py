@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Collection, Hashable
 from typing import Generic, Self, TypeVar
 
 from ..._common.arrays import Array, Numbers
@@ -20,6 +21,7 @@ class ContourCredalSet(Batch, Generic[ContourT]):
     def __init__(self, contour: ContourT) -> None:
         super().__init__(contour.is_single)
         self._contour = contour
+        self._index = contour.index
 
     @property
     def contour(self) -> ContourT:
@@ -82,6 +84,9 @@ class ContourCredalSet(Batch, Generic[ContourT]):
         LabelRegion or NumericRegion
             What ``contour.region(alpha)`` gives.
         """
+
+    def with_index(self, index: Collection[Hashable] | None) -> Self:
+        return self if index is self.index else type(self)(self._contour.with_index(index))
 
     def describe(self) -> str:
         return self._contour.describe()

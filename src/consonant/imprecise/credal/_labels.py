@@ -197,7 +197,7 @@ class LabelCredalSet(ContourCredalSet[LabelContour]):
         rule = DecisionRule(criterion, optimism)
         actions, table = read_label_losses(losses, self.labels, may_end_in_unseen=False)
         named = for_each_row(table[:, :, :-1], self.n_samples, self.is_single)
-        return rule.decide(self._loss_tables(named), actions, self.is_single)
+        return rule.decide(self._loss_tables(named), actions, self)
 
     def count_extreme_points(self) -> int | list[int]:
         """Count the vertices of the set, without listing them.

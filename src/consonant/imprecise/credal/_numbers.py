@@ -229,7 +229,7 @@ class NumericCredalSet(ContourCredalSet[NumericContour]):
         functions = NumberLosses.of(losses, actions)
         low, high = _checked_bounds(bounds)
         tables = (loss_table(row, functions, low, high) for row in self._rows)
-        return rule.decide(tables, functions.actions, self.is_single)
+        return rule.decide(tables, functions.actions, self)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the band in which one row's distribution functions lie.

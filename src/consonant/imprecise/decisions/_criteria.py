@@ -14,10 +14,11 @@ import numpy as np
 
 from ..._common.arrays import Array
 from ..._common.messages import check_choice
+from .._batch import Batch
 from ._actions import least
 from ._admissibility import e_admissible
 from ._loss_table import LossTable
-from ._results import Decision
+from ._results import Decision, index_for
 
 Criterion: TypeAlias = Literal[
     "gamma_maximin", "gamma_maximax", "hurwicz", "minimax_regret", "e_admissibility"
@@ -55,12 +56,12 @@ class DecisionRule:
         if not (isinstance(self.optimism, Real) and 0 <= self.optimism <= 1):
             raise ValueError(f"optimism must lie between 0 and 1, not {self.optimism!r}")
 
-    def decide(self, tables: Iterable[LossTable], actions: Array, single: bool) -> Decision:
+    def decide(self, tables: Iterable[LossTable], actions: Array, rows: Batch) -> Decision:
         """`tables` hold the rows, a few at a time."""
         parts = [self._figures(table) for table in tables] or [_no_figures(len(actions))]
         figures = _Figures(*map(np.concatenate, zip(*parts, strict=True)))
         best = actions[figures.is_best.argmax(axis=1)]
-        is_single = single and len(best) == 1
+        is_single = rows.is_single and len(best) == 1
         if is_single:
             figures = _Figures(*(figure[0] for figure in figures))
         return Decision(
@@ -71,6 +72,7 @@ class DecisionRule:
             figures.upper_loss,
             figures.max_regret if self.criterion == "minimax_regret" else None,
             figures.is_eligible if self.criterion == "e_admissibility" else None,
+            index_for(rows, len(best)),
         )
 
     def _figures(self, table: LossTable) -> _Figures:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..._common.arrays import Array, Numbers
 from ...data import frame, positions
+from .._batch import Batch
 from ._actions import action_names
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class BoundedDecision:
         That worst loss. It may be infinite.
     worst_loss : array of shape (n_actions,) or (n_samples, n_actions)
         Each action's worst loss over the region. The promise holds for all of them at once.
+    index : pandas.Index, optional
+        The rows' names, for `to_frame`.
 
     Examples
     --------
@@ -47,6 +50,7 @@ class BoundedDecision:
     best: Hashable | Array
     loss_bound: Numbers
     worst_loss: Array
+    index: pd.Index | None = field(default=None, repr=False, compare=False)
 
     def to_frame(self) -> pd.DataFrame:
         """Write the recommendation as a table.
@@ -56,7 +60,8 @@ class BoundedDecision:
         pandas.DataFrame
             One line for each row, with the ``best`` action and its ``loss_bound``.
         """
-        return frame({"best": _as_column(self.best), "loss_bound": np.atleast_1d(self.loss_bound)})
+        columns = {"best": _as_column(self.best), "loss_bound": np.atleast_1d(self.loss_bound)}
+        return frame(columns, index=self.index)
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,8 @@ class Decision:
     e_admissible : bool array of shape (n_actions,) or (n_samples, n_actions), optional
         Whether each action is best under some member. Only ``criterion="e_admissibility"`` gives
         it.
+    index : pandas.Index, optional
+        The rows' names, for `to_frame`.
 
     Examples
     --------
@@ -102,6 +109,7 @@ class Decision:
     upper_loss: Array
     max_regret: Array | None = None
     e_admissible: Array | None = None
+    index: pd.Index | None = field(default=None, repr=False, compare=False)
 
     def to_frame(self) -> pd.DataFrame:
         """Write the recommendation as a table.
@@ -124,21 +132,27 @@ class Decision:
             columns["max_regret"] = np.atleast_2d(self.max_regret)[best_cells]
         if self.e_admissible is not None:
             columns["e_admissible"] = self._named(self.e_admissible)
-        return frame(columns)
+        return frame(columns, index=self.index)
 
     def _named(self, mask: Array) -> list[list[Hashable]]:
         return [self.actions[row].tolist() for row in np.atleast_2d(mask)]
 
 
 def bounded_decision(
-    actions: Array, worst_loss: Array, is_best: Array, single: bool
+    actions: Array, worst_loss: Array, is_best: Array, rows: Batch
 ) -> BoundedDecision:
     """From rows × actions. Of several best actions, the first is taken."""
     best = actions[is_best.argmax(axis=1)]
     loss_bound = worst_loss.min(axis=1)
-    if single and len(best) == 1:
-        return BoundedDecision(actions, best.item(), loss_bound.item(), worst_loss[0])
-    return BoundedDecision(actions, best, loss_bound, worst_loss)
+    index = index_for(rows, len(best))
+    if rows.is_single and len(best) == 1:
+        return BoundedDecision(actions, best.item(), loss_bound.item(), worst_loss[0], index)
+    return BoundedDecision(actions, best, loss_bound, worst_loss, index)
+
+
+def index_for(rows: Batch, n_decisions: int) -> pd.Index | None:
+    """None where a single row was given several tables of losses."""
+    return rows.index if n_decisions == rows.n_samples else None
 
 
 def _as_column(best: Hashable | Array) -> Array:

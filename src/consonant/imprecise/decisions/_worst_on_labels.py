@@ -39,7 +39,7 @@ def decide_on_labels(
             table[:, :, compared], is_kept[rows, compared], plausibility[rows, compared]
         )
         is_best[rows] = least(worst_loss[rows], *tie_breaks)
-    return bounded_decision(actions, worst_loss, is_best, region.is_single)
+    return bounded_decision(actions, worst_loss, is_best, region)
 
 
 def _kept_columns(region: LabelRegion, values: Array) -> Array:

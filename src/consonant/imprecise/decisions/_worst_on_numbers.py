@@ -58,7 +58,7 @@ def decide_on_numbers(
     if (is_best.sum(axis=1) > 1).any():
         is_best = least(np.broadcast_to(_count_dominators(losses, space), shape), among=is_best)
     _warn_of_infinite_bounds(worst_loss)
-    return bounded_decision(losses.actions, worst_loss, is_best, region.is_single)
+    return bounded_decision(losses.actions, worst_loss, is_best, region)
 
 
 def _never_empty(pieces: Intervals, prediction: Array) -> Intervals:

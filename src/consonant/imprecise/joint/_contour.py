@@ -146,7 +146,8 @@ class JointContour(Contour):
         k = ranks.needed(check_alpha(alpha))
         radius = np.where(k > ranks.size, np.nan, ranks.score(np.minimum(k, ranks.size)))
         radii = np.broadcast_to(radius, self.n_samples)
-        return JointRegion(self._distances, radii, self._space, self.is_single)
+        region = JointRegion(self._distances, radii, self._space, self.is_single)
+        return region.with_index(self.index)
 
     def marginal(self, target: Hashable) -> NumericContour:
         """Give one target's contour, whatever the others may be.
@@ -169,7 +170,7 @@ class JointContour(Contour):
         ranks = self._ranks
         contour = NumericContour(
             self._shadows(position), best, ranks.floor(), "lift", self.is_single
-        )
+        ).with_index(self.index)
         return contour.limited(self._space.spaces[position], ranks.p_value(ranks.strangest()))
 
     def credal_set(self) -> NoReturn:

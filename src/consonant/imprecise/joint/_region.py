@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..._common.arrays import Array, Numbers, frozen
 from ..._common.intervals import Intervals
 from ..._common.plottable import draw
-from ...data import as_numbers, frame
+from ...data import Json, as_numbers, frame, json_end, json_value
 from .._batch import Batch, Booleans, Shape, shaped
 from ..outcomes._joint_space import JointSpace
 from ..outcomes._regions import NumericRegion, Outcomes, Region
@@ -167,7 +167,7 @@ class JointRegion(Region):
             for position, target in enumerate(self.targets)
             for name, ends in zip(("low", "high"), self._ends, strict=True)
         }
-        return frame({**columns, "size": np.array(self.size, ndmin=1)})
+        return frame({**columns, "size": np.array(self.size, ndmin=1)}, index=self.index)
 
     def plot(
         self,
@@ -216,6 +216,25 @@ class JointRegion(Region):
         least, greatest = np.where(is_everything, given, self._space.limits()[:, None])
         low, high = self._distances.ends(self._radius)
         return frozen(np.maximum(low, least)), frozen(np.minimum(high, greatest))
+
+    def _json_fields(self) -> Iterator[dict[str, Json]]:
+        targets = list(map(json_value, self.targets))
+        for row, (low, high) in enumerate(zip(*self._ends, strict=True)):
+            yield {
+                "targets": list(targets),
+                "low": list(map(json_end, low.tolist())),
+                "high": list(map(json_end, high.tolist())),
+                "ellipsoid": self._json_ellipsoid(row),
+            }
+
+    def _json_ellipsoid(self, row: int) -> Json:
+        """Within its ends, the region is every y with ``‖(y − centre) @ whitening‖ ≤ radius``."""
+        whitening = self._distances.shape.whitening
+        radius = float(self._radius[row] * self._distances.scale[row])
+        if whitening is None or not np.isfinite(radius):
+            return None
+        centre = self._distances.centre[row]
+        return {"centre": centre.tolist(), "whitening": whitening.tolist(), "radius": radius}
 
     def _take(self, rows: Array, single: bool) -> Self:
         return type(self)(self._distances.take(rows), self._radius[rows], self._space, single)

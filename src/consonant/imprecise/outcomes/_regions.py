@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from abc import abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from itertools import compress
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
@@ -13,7 +15,17 @@ from ..._common.arrays import Array, Integers, Numbers, frozen
 from ..._common.intervals import Intervals
 from ..._common.plottable import draw
 from ..._common.protocols import VectorLike
-from ...data import as_labels, as_numbers, frame, known_positions, listed, positions
+from ...data import (
+    Json,
+    as_labels,
+    as_numbers,
+    frame,
+    json_end,
+    json_value,
+    known_positions,
+    listed,
+    positions,
+)
 from .._batch import Batch, Booleans, shaped
 from ._by_label import are_numbers
 from ._events import Event
@@ -82,8 +94,64 @@ class Region(Batch, Event):
         Returns
         -------
         pandas.DataFrame
-            One line for each row.
+            One line for each row, under its `index`.
         """
+
+    def to_dicts(self) -> list[dict[str, Json]]:
+        """Write each row's region in the types that JSON has, for a web framework to send.
+
+        No number is infinite or NaN: an end that does not exist is None. Dates are ISO text.
+
+        Returns
+        -------
+        list of dict
+            One for each row. Each has ``empty``, and ``index`` if the rows have one. Numbers have
+            ``low``, ``high``, ``intervals``, ``integer`` and ``approximate``. Labels have
+            ``labels`` and ``includes_unseen``. Several targets have ``targets``, ``low``, ``high``
+            and ``ellipsoid``.
+
+        See Also
+        --------
+        to_json : The same as text.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> model = cn.InductiveRegressor("precomputed").calibrate([0] * 9, range(1, 10))
+        >>> model.predict_region([10], alpha=0.2, side="upper").to_dicts()
+        [{'low': None, 'high': 18.0, 'intervals': [[None, 18.0]], 'integer': False,
+          'approximate': False, 'empty': False}]
+        """
+        are_empty = np.atleast_1d(self.is_empty).tolist()
+        rows = [
+            fields | {"empty": is_empty}
+            for fields, is_empty in zip(self._json_fields(), are_empty, strict=True)
+        ]
+        if self.index is None:
+            return rows
+        named = zip(map(json_value, self.index), rows, strict=True)
+        return [{"index": name} | row for name, row in named]
+
+    def to_json(self) -> str:
+        """Write `to_dicts` as strict JSON, which any language can read.
+
+        Returns
+        -------
+        str
+            An array with an object for each row; for a single row, ``region[i]``, its object.
+
+        Examples
+        --------
+        >>> import consonant as cn
+        >>> cn.LabelContour([0.05, 1.0], ["cat", "dog"]).region(0.1).to_json()
+        '{"labels": ["dog"], "includes_unseen": false, "empty": false}'
+        """
+        rows = self.to_dicts()
+        return json.dumps(rows[0] if self.is_single else rows, allow_nan=False)
+
+    @abstractmethod
+    def _json_fields(self) -> Iterator[dict[str, Json]]:
+        """For each row, what this kind of region adds to `to_dicts`."""
 
     def __contains__(self, y: Hashable) -> bool:
         if not self.is_single:
@@ -188,7 +256,7 @@ class LabelRegion(Region):
         pandas.DataFrame
             One line for each row, and one column of booleans for each label.
         """
-        return frame(self._mask.copy(), columns=self._labels)
+        return frame(self._mask.copy(), index=self.index, columns=self._labels)
 
     def describe(self) -> str:
         named = listed(self._labels[self._mask[0]], most=_SHOWN_LABELS)
@@ -210,6 +278,11 @@ class LabelRegion(Region):
             raise TypeError("a region of labels is not an event about numbers")
         points = np.where(self._mask, self._labels, np.nan)
         return Intervals.merged(points, points)
+
+    def _json_fields(self) -> Iterator[dict[str, Json]]:
+        labels = list(map(json_value, self._labels))
+        for kept, includes_unseen in zip(self._mask, self._includes_unseen.tolist(), strict=True):
+            yield {"labels": list(compress(labels, kept)), "includes_unseen": includes_unseen}
 
     def _take(self, rows: Array, single: bool) -> Self:
         return type(self)(self._mask[rows], self._labels, single, self._includes_unseen[rows])
@@ -312,7 +385,8 @@ class NumericRegion(Region):
             between pieces, see `intervals`.
         """
         columns = {"low": self.low, "high": self.high, "size": self.size}
-        return frame({name: np.array(values, ndmin=1) for name, values in columns.items()})
+        table = {name: np.array(values, ndmin=1) for name, values in columns.items()}
+        return frame(table, index=self.index)
 
     def plot(self, ax: Axes | None = None, *, y: ArrayLike | None = None) -> Axes:
         """Draw each row's intervals, ordered by their middle. This needs the ``plot`` extra.
@@ -337,6 +411,21 @@ class NumericRegion(Region):
 
     def on_line(self) -> Intervals:
         return self._pieces
+
+    def _json_fields(self) -> Iterator[dict[str, Json]]:
+        rows = map(_without_padding, self._pieces.low.tolist(), self._pieces.high.tolist())
+        for pieces, is_whole in zip(rows, self._are_whole().tolist(), strict=True):
+            yield {
+                "low": json_end(pieces[0][0], is_whole) if pieces else None,
+                "high": json_end(pieces[-1][1], is_whole) if pieces else None,
+                "intervals": [[json_end(end, is_whole) for end in piece] for piece in pieces],
+                "integer": is_whole,
+                "approximate": bool(self._approximate),
+            }
+
+    def _are_whole(self) -> Array:
+        """For each row, whether its region holds whole numbers only."""
+        return np.zeros(self.n_samples, dtype=bool)
 
     def _first_row(self) -> list[Interval]:
         return _without_padding(self._pieces.low[0].tolist(), self._pieces.high[0].tolist())
@@ -407,6 +496,9 @@ class IntegerRegion(NumericRegion):
             return super().describe()
         text = ", ".join(_run_text(*run) for run in self._first_row()) or "empty"
         return f"{text}, approximate" if self._approximate else text
+
+    def _are_whole(self) -> Array:
+        return ~self._holds_fractions
 
     def _take(self, rows: Array, single: bool) -> Self:
         pieces = self._pieces.take(rows)
