@@ -19,6 +19,7 @@ from ._common.messages import UnlikeRowsWarning as UnlikeRowsWarning
 from .calibration import VennAbersClassifier as VennAbersClassifier
 from .dated import DatedClassifier as DatedClassifier
 from .dated import DatedRegressor as DatedRegressor
+from .evaluation import Monitor as Monitor
 from .evaluation import compare as compare
 from .evaluation import evaluate as evaluate
 from .evaluation import martingale as martingale

@@ -20,6 +20,7 @@ from sklearn.svm import LinearSVC
 from .. import (
     calibration,
     dated,
+    evaluation,
     forecasting,
     nonconformity,
     outliers,
@@ -147,6 +148,8 @@ _CLASSES: dict[str, type] = {
     "DatedClassifier": dated.DatedClassifier,
     "DatedRegressor": dated.DatedRegressor,
     **dated.STORED_PARTS,
+    "Monitor": evaluation.Monitor,
+    **evaluation.STORED_PARTS,
     "Calendar": Calendar,
     "Times": Times,
     "Ranking": Ranking,
