@@ -11,7 +11,8 @@ exchangeable rows, the chance of that is bounded by a product.
 
 In a Pareto tail of index a, q is r^-a. Hill's sum S over k values is Gamma(k) / a, and averaging
 over that gives q = (1 + log(r) / S)^-k, which allows for how little a short tail tells of a. Real
-columns have strays that no tail foretells, so q is never taken as less than r^-2.
+columns have strays that no tail foretells, so q has a floor too. It is 1 / r up to r = 8, as such
+strays are common, and then falls as the cube.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ from ._numbers import FAR, NumberSummaries
 
 # Values are counted by the last of these that they pass, in reaches from the centre.
 _RUNGS = FAR * np.sqrt(2) ** np.arange(64)
-_LIGHTEST_TAIL = 2
+_STRAYS = np.minimum(1 / _RUNGS, (4 / _RUNGS) ** 3)
 _FAR_IF_MOVING = 6  # reaches, which a trend takes several times the training period to go
 
 
@@ -55,7 +56,7 @@ class FarValues:
     ) -> int:
         """How many pass the nearest rung that chance does not explain; 0 if there is none."""
         by_hill = (1 + np.log(_RUNGS) / summaries.tail_sum[column]) ** -summaries.n_tail[column]
-        far_share = np.maximum(by_hill, _RUNGS**-_LIGHTEST_TAIL)
+        far_share = np.maximum(by_hill, _STRAYS)
         n_beyond = sizes.n_new / sizes.n_old
         so_far_out = far_share * (1 + n_beyond) / (1 + n_beyond * far_share)
         log_chances = sizes.log_chance(0, self.counts / sizes.n_new) + np.log(so_far_out)

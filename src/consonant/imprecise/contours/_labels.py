@@ -178,7 +178,8 @@ class LabelContour(Contour):
     def credibility(self) -> Numbers:
         """The largest raw p-value: a float, or an array of shape (n_samples,) for a batch.
 
-        It is small when no label fits, as for a row unlike any that was seen.
+        It is small when no label fits. It does not show that a row is unlike the training rows, of
+        which a model is often surest: the predictor's ``check_columns`` does that.
         """
         return self._answer(self._p_values.max(axis=1), float)
 

@@ -16,6 +16,7 @@ from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
 from ...data import as_frame, categories_of, conditional_columns, count_rows, positions
 from ...dated import DatedPredictor
+from ...outliers import OutlierDetector
 from ...predictors import Predictor, Transductive
 from ._outputs import Checkable, outputs_or_none
 from ._self_check import record_check
@@ -37,7 +38,10 @@ _MOST_TRIED_SINGLY = 200  # each try runs the model, and a wide table must not m
 
 
 def without_unused_values(predictor: CheckableT) -> CheckableT:
-    """A copy whose mock rows hold a placeholder in each column that makes no difference."""
+    """A copy whose mock rows hold a placeholder in each column that makes no difference.
+
+    Its summary of the columns has none of their values either.
+    """
     if isinstance(predictor, Transductive):  # whose file holds the rows anyway
         return predictor
     if isinstance(predictor, DatedPredictor):  # whose model for later rows reads every column
@@ -65,7 +69,10 @@ def without_unused_values(predictor: CheckableT) -> CheckableT:
     if not are_unused(placeholders):
         singly = list(placeholders.items())[:_MOST_TRIED_SINGLY]
         placeholders = {name: value for name, value in singly if are_unused({name: value})}
-    return _with_placeholders(predictor, frame, placeholders)
+    changed = _with_placeholders(predictor, frame, placeholders)
+    if not isinstance(changed, OutlierDetector) and changed.column_summary_ is not None:
+        changed.column_summary_ = changed.column_summary_.without(placeholders)
+    return changed
 
 
 def _candidates(frame: nw.DataFrame[Any], learnt_categories: set[Hashable]) -> Placeholders:
