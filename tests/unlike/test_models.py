@@ -138,7 +138,7 @@ def test_folds_and_scorers_of_a_sorted_table_are_silent():
     X, y = X.iloc[order], y[order]
     model = cn.InductiveRegressor(Ridge())
     assert not warnings_of(cn.evaluate, model, X, y, KFold(3))
-    assert not warnings_of(cross_val_score, model, X, y, cv=3, scoring=cn.scorer())
+    assert not warnings_of(cross_val_score, model, X, y, cv=3, scoring=cn.scorer("coverage"))
     assert warnings_of(model.fit(X[:200], y[:200]).predict, X[200:])
 
 
@@ -195,6 +195,8 @@ def test_a_file_keeps_nothing_of_a_column_that_the_model_never_reads(tmp_path):
     assert "Adeyemi" not in manifest
 
 
-def test_an_old_file_finds_nothing():
-    paths = sorted((ROOT / "tests" / "data" / "models").rglob("*.model"))
-    assert paths
+def test_an_old_file_finds_nothing(tmp_path):
+    with zipfile.ZipFile(ROOT / "tests" / "data" / "models" / "version-7-predictors.zip") as kept:
+        model = cn.load(kept.extract("CrossRegressor-plain.model", tmp_path))
+    assert model.column_summary_ is None
+    assert model.check_columns(model.mock_rows_) == []

@@ -13,13 +13,14 @@ import numpy as np
 
 from .._common.arrays import Array
 from ._chance import PLAIN_SHIFT, Sizes
+from ._stored import StoredFields
 
 _MOST_CATEGORIES = 200
 _MOST_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
-class CategorySummary:
+class CategorySummary(StoredFields):
     """`counts` has an entry for each of `checksums`, and a last for all the other values."""
 
     checksums: list[int]

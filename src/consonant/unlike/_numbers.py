@@ -12,6 +12,7 @@ import numpy as np
 from .._common.arrays import Array
 from ._rounding import SHARED_BY, range_step, rounded_up, roundest_between
 from ._shifts import counts_up_to
+from ._stored import StoredFields
 
 FEWEST_VALUES = 2 * SHARED_BY  # of fewer, nothing can be kept that is not some row's own
 # How many reaches from its centre a value must lie to be far outside a column's range.
@@ -27,7 +28,7 @@ _LARGEST = 1e150  # beyond which a range is not kept, as sums of it could overfl
 
 
 @dataclass(frozen=True)
-class NumberSummaries:
+class NumberSummaries(StoredFields):
     """Each field has an entry, or a column of them, for each column of the table.
 
     `edges` are the low end of the range, some quantiles, and the high end, all rounded. `shares`

@@ -19,6 +19,7 @@ from ._layout import IGNORED, Block, Layout
 from ._movement import moving_columns
 from ._numbers import NumberSummaries
 from ._rounding import SHARED_BY
+from ._stored import StoredFields
 
 _SAMPLE_ROWS = 4096  # they fix a share to 0.008, which is little beside a plain shift
 _MANY_COLUMNS = 500  # beyond which a quarter of that sample must do
@@ -27,7 +28,7 @@ _MOST_COLUMNS = 10_000  # a wider table holds pixels or words, which nobody read
 
 
 @dataclass(frozen=True)
-class ColumnSummary:
+class ColumnSummary(StoredFields):
     """A small summary of each column of a table, which holds no row's own value.
 
     Make one with `of`. A `ColumnTally` compares new rows with it.
