@@ -101,4 +101,5 @@ from .values._scales import outcome_scale as outcome_scale
 from .values._scales import positive as positive
 from .values._text import tidy as tidy
 from .values._times import SECONDS_A_DAY as SECONDS_A_DAY
+from .values._times import as_instant as as_instant
 from .values._times import refuse_times as refuse_times

@@ -9,8 +9,10 @@ from ._checks import for_labels as for_labels
 from ._encoder import TableEncoder as TableEncoder
 from ._estimate_column import EstimateColumn as EstimateColumn
 from ._kept import SUMMARY_PARTS as SUMMARY_PARTS
+from ._kept import is_kept_whole as is_kept_whole
 from ._kept import keepable as keepable
 from ._rising_scale import OutsideDomainError as OutsideDomainError
+from ._stacked import stacked as stacked
 from ._tie_break import TieBreak as TieBreak
 from ._transformed import Transformed as Transformed
 from .base import ClassModelNC as ClassModelNC

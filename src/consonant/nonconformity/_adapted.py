@@ -254,6 +254,12 @@ class AdaptedLabelScore(AdaptedScore[ClassNC]):
         is_inherited = type(self.score).label_scores is ClassNC.label_scores
         return is_inherited or "label_scores" not in self._shortcuts
 
+    @property
+    def reads_probabilities(self) -> bool:
+        """Whether all its scores come from one table of a classifier's probabilities."""
+        reads_table = type(self.score).label_scores is ClassModelNC.label_scores
+        return reads_table and "label_scores" in self._shortcuts
+
     def uncalibrated(self, X: TableLike, labels: Array) -> Array:
         """Give the numbers that Venn–Abers calibrates.
 
@@ -270,10 +276,8 @@ class AdaptedLabelScore(AdaptedScore[ClassNC]):
             The classifier's probabilities, if the score reads any. Otherwise shares that add up to
             1, and are larger for a label that scores better.
         """
-        score = self.score
-        reads_table = type(score).label_scores is ClassModelNC.label_scores
-        if reads_table and "label_scores" in self._shortcuts and count_rows(X):
-            return cast(ClassModelNC, score).label_probabilities(X, labels)
+        if self.reads_probabilities and count_rows(X):
+            return cast(ClassModelNC, self.score).label_probabilities(X, labels)
         scores = first_key(self.label_scores(X, labels)).clip(-LARGEST_FLOAT, LARGEST_FLOAT)
         # In place of the scores themselves, whose units could round every share to 0 or 1.
         return np.asarray(softmax(-np.arcsinh(scores), axis=1))

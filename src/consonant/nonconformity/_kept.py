@@ -56,6 +56,28 @@ def keepable(summary: Summary, n_samples: int) -> Summary:
     return _nearest_band(summary)
 
 
+def is_kept_whole(summary: Summary) -> bool:
+    """Tell whether calibration rows can be scored again from what `keepable` gives.
+
+    Parameters
+    ----------
+    summary : Summary
+        From any score for numbers.
+
+    Returns
+    -------
+    bool
+        False if it is kept as the nearest band, or raises some calibration rows' scores.
+    """
+    if type(summary) is Paired:
+        return is_kept_whole(summary.first) and is_kept_whole(summary.second)
+    if type(summary) is Rescaled:
+        return is_kept_whole(summary.inner)
+    if type(summary) is Ladder:
+        return not summary.raised
+    return type(summary) in (Band, QuantileBand, Valley)
+
+
 def _nearest_band(summary: Summary) -> Band:
     best = np.array(summary.best(), dtype=float)
     least = np.nan_to_num(summary.score(best), posinf=0.0, neginf=0.0)

@@ -27,6 +27,7 @@ from .base import (
 )
 from .cross import CrossClassifier, CrossRegressor
 from .inductive import (
+    CalibrationRecord,
     Conditioning,
     ForeignLabels,
     InductiveClassifier,
@@ -37,6 +38,7 @@ from .transductive import Transductive, TransductiveClassifier, TransductiveRegr
 
 # The parts that a model file holds, by their names in the format.
 STORED_PARTS: dict[str, type] = {
+    "CalibrationRecord": CalibrationRecord,
     "Conditioning": Conditioning,
     "CovariateCoding": CovariateCoding,
     "ForeignLabels": ForeignLabels,

@@ -67,12 +67,45 @@ class HeldOut:
             np.concatenate([part.scores for part in parts]),
             np.concatenate([part.magnitudes for part in parts]),
             np.concatenate([part.noise for part in parts]),
-            np.concatenate([part.y for part in parts]),
+            concatenated([part.y for part in parts]),
         )
+
+    def latest(self, n_rows: int) -> Self:
+        """The last rows. Noise is measured on only a few, so what the others showed is kept."""
+        first = len(self.y) - n_rows
+        noise = self.noise[first:]
+        if n_rows and self.noise[:first].any():
+            noise = _handed_on(first_key(self.noise), first_key(self.magnitudes), first)
+            if is_paired(self.noise):
+                second = _handed_on(second_key(self.noise), second_key(self.magnitudes), first)
+                noise = paired(noise, second)
+        return type(self)(self.scores[first:], self.magnitudes[first:], noise, self.y[first:])
 
     def for_ranking(self) -> Array:
         """The scores in the form that new rows are later compared with."""
         return calibration_keys(self.scores, self.magnitudes, self.noise, self.y)
+
+
+def concatenated(columns: list[Array]) -> Array:
+    """Each value keeps its type, where NumPy alone would turn numbers beside text into text."""
+    are_alike = len({column.dtype.kind for column in columns}) == 1
+    return np.concatenate(columns, dtype=None if are_alike else object)
+
+
+def _handed_on(noise: Array, magnitudes: Array, first: int) -> Array:
+    """The noise of the rows from `first` on, of which the largest takes over that of the others.
+
+    Noise follows magnitude. So a wild row's shrinks to that size, and does not outlast it.
+    """
+    sizes = np.nan_to_num(magnitudes, posinf=0.0)
+    noisiest = noise[:first].argmax()
+    heir = sizes[first:].argmax()
+    inherited = noise[noisiest]
+    if sizes[first + heir] < sizes[noisiest]:
+        inherited *= sizes[first + heir] / sizes[noisiest]
+    kept = noise[first:].copy()
+    kept[heir] = max(kept[heir], inherited)
+    return kept
 
 
 def fit_fold(
@@ -106,6 +139,8 @@ def _some_rows(scores: Array, magnitudes: Array, y: Array, only_tied: bool) -> A
     if only_tied:
         rows = rows[is_tied]
         cluster = cluster[is_tied]
+    if not len(rows):
+        return rows
     step = max(len(rows) // _MOST_ROWS_COMPARED, 1)
     rows = rows[::step]
     cluster = cluster[::step]

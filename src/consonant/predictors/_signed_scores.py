@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -26,10 +27,7 @@ class SignedScores:
 
     @classmethod
     def of(cls, signed: Signed, unsigned: HeldOut) -> Self:
-        """The model's noise is as large a share of these scores as it was of the unsigned ones."""
-        noise = first_key(unsigned.noise)
-        sizes = first_key(unsigned.magnitudes)
-        share_of_noise = np.divide(noise, sizes, out=np.zeros(len(noise)), where=sizes > 0)
+        share_of_noise = _share_of_noise(unsigned)
 
         def on(side: Side, rows: slice) -> HeldOut:
             summary = OneSided(signed.take(np.arange(rows.start, rows.stop)), side)
@@ -42,9 +40,24 @@ class SignedScores:
         return cls.joined([cls(on("upper", rows), on("lower", rows)) for rows in parts])
 
     @classmethod
+    def recorded(
+        cls, scores: Sequence[Array], magnitudes: Sequence[Array], unsigned: HeldOut
+    ) -> Self:
+        """From the upper side's scores and magnitudes, and the lower side's."""
+        share_of_noise = _share_of_noise(unsigned)
+        upper, lower = (
+            HeldOut(of_side, sizes, share_of_noise * np.nan_to_num(sizes), unsigned.y)
+            for of_side, sizes in zip(scores, magnitudes, strict=True)
+        )
+        return cls(upper, lower)
+
+    @classmethod
     def joined(cls, parts: list[Self]) -> Self:
         upper = HeldOut.joined([part.upper for part in parts])
         return cls(upper, HeldOut.joined([part.lower for part in parts]))
+
+    def latest(self, n_rows: int) -> Self:
+        return type(self)(self.upper.latest(n_rows), self.lower.latest(n_rows))
 
     def by_side(self, is_stray: Array) -> dict[Side, Array]:
         """The scores as they are compared, but unsorted."""
@@ -67,3 +80,10 @@ class SignedScores:
             return Ranking.build(overruled(keys, is_stray, np.inf), strata, weights)
 
         return SignedRanking(ranking(self.upper, least), ranking(self.lower, -greatest))
+
+
+def _share_of_noise(unsigned: HeldOut) -> Array:
+    """The model's noise is as large a share of signed scores as it was of the unsigned ones."""
+    noise = first_key(unsigned.noise)
+    sizes = first_key(unsigned.magnitudes)
+    return np.asarray(np.divide(noise, sizes, out=np.zeros(len(noise)), where=sizes > 0))

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
 
-from .._common.arrays import Array, chunks
+from .._common.arrays import Array, chunks, unroll
 from .._common.intervals import Intervals
-from .._common.pairs import first_key, is_paired, paired
-from ..nonconformity import Summary, label_magnitudes
+from .._common.pairs import first_key, is_paired, paired, second_key
+from ..nonconformity import Summary, label_magnitudes, stacked
 
 # A row's least score outside an event is still exact if the event has fewer labels than this.
 _MOST_RIVALS = 10
@@ -85,6 +86,84 @@ class LabelProfiles:
         """
         return cls(scores, own, np.zeros(len(own), dtype=np.uint8), own)
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Put rows one after another.
+
+        Parameters
+        ----------
+        parts : sequence of LabelProfiles
+            For the same labels.
+
+        Returns
+        -------
+        LabelProfiles
+            Of all their rows.
+        """
+        return cls(
+            np.concatenate([part.scores for part in parts]),
+            np.concatenate([part.labels for part in parts]),
+            np.concatenate([part.n_rivals for part in parts]),
+            np.concatenate([part.best for part in parts]),
+        )
+
+    def take(self, rows: Array) -> Self:
+        """Select some of the rows.
+
+        Parameters
+        ----------
+        rows : array of int
+            Their positions.
+
+        Returns
+        -------
+        LabelProfiles
+            Of those rows, in that order.
+        """
+        row, place = unroll(self.n_rivals[rows].astype(np.intp) + 1)
+        cells = self._starts()[rows][row] + place
+        return type(self)(
+            self.scores[cells], self.labels[cells], self.n_rivals[rows], self.best[rows]
+        )
+
+    def relabelled(self, moves: Array, n_labels: int) -> Self:
+        """Follow a change in the list of labels.
+
+        Parameters
+        ----------
+        moves : array of int
+            The new position of each label, or −1 if it is gone. No row's own label is.
+        n_labels : int
+            The length of the new list.
+
+        Returns
+        -------
+        LabelProfiles
+            Without the rivals that are gone. A new label is no row's rival.
+        """
+        labels = moves[self.labels]
+        stays = labels >= 0
+        row = unroll(self.n_rivals.astype(np.intp) + 1)[0][stays]
+        labels = labels[stays]
+        scores = self.scores[stays]
+        lengths = np.bincount(row, minlength=len(self.best))
+        by_score = np.lexsort((labels, second_key(scores), first_key(scores), row))
+        best_left = labels[by_score[np.cumsum(lengths) - lengths]]
+        best = np.where(moves[self.best] >= 0, moves[self.best], best_left)
+        small = np.min_scalar_type(n_labels)
+        n_rivals = (lengths - 1).astype(np.uint8)
+        return type(self)(scores, labels.astype(small), n_rivals, best.astype(small))
+
+    def own_scores(self) -> Array:
+        """Give the score of each row's own label.
+
+        Returns
+        -------
+        array of shape (n_samples,)
+            Plain or paired.
+        """
+        return np.asarray(self.scores[self._starts()])
+
     def least(self, is_in: Array) -> Array:
         """Find the least score among some labels, for each row whose own label is one of them.
 
@@ -99,8 +178,7 @@ class LabelProfiles:
             For other rows it may be too large.
         """
         scores = np.where(is_in[self.labels], self.scores, _strangest(self.scores))
-        lengths = self.n_rivals.astype(np.intp) + 1
-        return np.asarray(np.minimum.reduceat(scores, np.cumsum(lengths) - lengths))
+        return np.asarray(np.minimum.reduceat(scores, self._starts()))
 
     def magnitude(self, scores: Array) -> Array:
         """Give the size of the numbers behind some scores, which their rounding follows.
@@ -133,6 +211,11 @@ class LabelProfiles:
         best_scores = first_key(self.least(np.ones_like(inside)))
         sureness = np.pi / 2 - np.arctan(best_scores)  # positive, whatever the score's range
         return np.where(inside[self.best], sureness, -sureness)
+
+    def _starts(self) -> Array:
+        """Where each row's scores start, with its own."""
+        lengths = self.n_rivals.astype(np.intp) + 1
+        return np.asarray(np.cumsum(lengths) - lengths)
 
 
 def least_among(table: Array, is_in: Array) -> Array:
@@ -171,6 +254,37 @@ class NumberProfiles:
     """
 
     summary: Summary
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Put rows one after another.
+
+        Parameters
+        ----------
+        parts : sequence of NumberProfiles
+            From one score.
+
+        Returns
+        -------
+        NumberProfiles
+            Of all their rows, with nothing left of any that `take` dropped.
+        """
+        return cls(stacked([part.summary for part in parts]))
+
+    def take(self, rows: Array) -> Self:
+        """Select some of the rows.
+
+        Parameters
+        ----------
+        rows : array of int
+            Their positions.
+
+        Returns
+        -------
+        NumberProfiles
+            Of those rows, in that order.
+        """
+        return type(self)(self.summary.take(rows))
 
     def least(self, pieces: Intervals) -> Array:
         """Find each row's least score on some intervals.

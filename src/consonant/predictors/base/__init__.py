@@ -7,7 +7,7 @@ from ._dask import first_rows, is_dask, on_each_partition, partitions_together
 from ._guarantee import Guarantee
 from ._label_counts import count_labels
 from ._label_plan import LabelPlan, rank_strays
-from ._label_tallies import FINE_STEP, LabelTallies
+from ._label_tallies import FINE_STEP, LabelTallies, log_odds
 from ._limits import LimitRule
 from ._mondrian import MondrianRule
 from ._predictor import Predictor, all_or_nothing
@@ -36,6 +36,7 @@ __all__ = [
     "first_rows",
     "holds_trained_model",
     "is_dask",
+    "log_odds",
     "on_each_partition",
     "partitions_together",
     "rank_strays",

@@ -204,7 +204,7 @@ class Inductive(Predictor):
                     examples = self._finish_training(examples)
                 self._learn_labels(examples.X, examples.y, classes)
                 rows = self._scored_with_hashes(examples)
-            self._refuse_training_rows(rows)
+            self._refuse_training_rows(rows.hashes, rows.groups)
             self._rank(rows, classes)
         return self
 
@@ -317,13 +317,16 @@ class Inductive(Predictor):
         hashes = RowHashes.of(examples.X, examples.y) if self.trained_ else None
         return replace(self._scored(examples), hashes=hashes)
 
-    def _refuse_training_rows(self, rows: CalibrationRows) -> None:
-        if rows.hashes is None:
+    def _refuse_training_rows(self, hashes: RowHashes | None, groups: Array | None) -> None:
+        if hashes is None:
             return
-        if are_training_rows(rows.hashes, rows.groups, self._trained_on, self.fit_checksum_):
+        trained = self._trained_on
+        if trained is not None and not np.isin(trained.hashes, hashes.whole).any():
+            return  # for a few rows, this is far quicker than the test
+        if are_training_rows(hashes, groups, trained, self.fit_checksum_):
             raise ValueError(
                 "many of these rows are ones that the predictor trained on, so regions would be too"
-                " small. fit has calibrated already, on rows that it held out; call calibrate only"
+                " small. fit has calibrated already, on rows that it held out; calibrate only"
                 " with new rows"
             )
 

@@ -30,14 +30,15 @@ from ..base import (
     MondrianRule,
     NewRows,
     count_labels,
+    log_odds,
     rank_strays,
 )
+from ._adding_labels import AddingLabels
 from ._conditional_labels import ForeignLabels, sparing_strays
 from ._conditioning import Conditioning
-from ._selecting_labels import SelectingLabels
 
 
-class InductiveClassifier(SelectingLabels):
+class InductiveClassifier(AddingLabels):
     """Sets of labels around any classifier, by split conformal prediction.
 
     The classifier is trained once. A label's plausibility is then the share of held-out rows that
@@ -128,7 +129,11 @@ class InductiveClassifier(SelectingLabels):
         rows = self._scored_with_profiles(examples)
         if not self._can_tally(self._adapted):
             return rows
-        return replace(rows, log_odds=self._log_odds(self._adapted, examples.X))
+        [table] = self._uncalibrated(examples.X)
+        # Of two labels only the second is tallied, but a third may come with later rows.
+        parts = [table[:, :1], table[:, 1:]] if table.shape[1] == 2 else [table]
+        every_label = np.hstack([log_odds(part, self._log_odds_step) for part in parts])
+        return replace(rows, log_odds=every_label)
 
     def _predict_beside(self, X: TableLike, contour: LabelContour) -> Array:
         score = self.nonconformity_
@@ -184,8 +189,9 @@ class InductiveClassifier(SelectingLabels):
         self.label_plan_ = plan
         self._keep_labels(rows, codes)
         self.tallies_ = None
-        if rows.log_odds is not None:
-            self.tallies_ = self._tallied(rows.log_odds, codes, weights)
+        if rows.log_odds is not None and len(rows.log_odds) == len(rows):
+            tallied = rows.log_odds[:, 1:] if len(self.classes_) == 2 else rows.log_odds
+            self.tallies_ = self._tallied(tallied, codes, weights)
         categories = self._mondrian.strata(rows.categories)
         self.strays_ = rank_strays(plan.is_stray[codes], categories, weights)
         strata = self._strata(rows.categories, y)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from sklearn.base import is_classifier
 
@@ -13,11 +15,12 @@ from ...data import CovariateCoding, Covariates, distinct
 from ...learners import model_output
 from .._calibration import CalibrationRows
 from ..base import Examples, NewRows
-from ._base import Inductive
+from ._adding import Adding
 from ._conditioning import Conditioning
+from ._record import CalibrationRecord
 
 
-class Conditional(Inductive):
+class Conditional(Adding):
     """`conditioning_` is None without ``conditional=``. With it, it answers for ``ranking_``."""
 
     saved = Saved(fitted=("conditioning_",))
@@ -49,10 +52,24 @@ class Conditional(Inductive):
             CovariateCoding.of(examples.covariates).coded(examples.covariates)
         return examples
 
-    def _rank(self, rows: CalibrationRows, classes: VectorLike | None) -> None:
+    def _rank_and_record(self, rows: CalibrationRows, classes: VectorLike | None) -> None:
         self._require_plain(rows)
         self.conditioning_ = None
-        super()._rank(rows, classes)
+        super()._rank_and_record(rows, classes)
+
+    def _recorded_rows(self, record: CalibrationRecord) -> CalibrationRows:
+        rows = super()._recorded_rows(record)
+        if self.conditioning_ is None:
+            return rows
+        return replace(rows, covariates=self.conditioning_.covariates(len(rows)))
+
+    def _extend(self, earlier: CalibrationRows, examples: Examples | None) -> CalibrationRows:
+        if examples is not None:
+            self._require_same_rule(examples.covariates)
+            if self.conditioning_ is not None and examples.covariates is not None:
+                covariates = self.conditioning_.like_its_own(examples.covariates)
+                examples = replace(examples, covariates=covariates)
+        return super()._extend(earlier, examples)
 
     def _new_rows(
         self,
@@ -63,9 +80,12 @@ class Conditional(Inductive):
         side: Side | None = None,
     ) -> NewRows:
         rows = super()._new_rows(X, by, weights, delta, side)
-        if (rows.covariates is None) != (self.conditioning_ is None):
-            raise ValueError("conditional= has changed since calibration: calibrate or fit again")
+        self._require_same_rule(rows.covariates)
         return rows
+
+    def _require_same_rule(self, covariates: Covariates | None) -> None:
+        if (covariates is None) != (self.conditioning_ is None):
+            raise ValueError("conditional= has changed since calibration: calibrate or fit again")
 
     def _conditional_scopes(self) -> tuple[str, ...]:
         if not self.__sklearn_is_fitted__():

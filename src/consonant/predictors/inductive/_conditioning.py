@@ -48,6 +48,25 @@ class Conditioning:
             signed or {},
         )
 
+    def covariates(self, n_rows: int) -> Covariates:
+        """Those of the calibration rows. Any that count in a second stratum come after these."""
+        columns = [
+            coded if categories is None else categories.astype(object)[coded.astype(int)]
+            for coded, categories in zip(self.coded[:n_rows].T, self.coding.categories, strict=True)
+        ]
+        return Covariates(self.coding.names, columns)
+
+    def like_its_own(self, covariates: Covariates) -> Covariates:
+        """More rows' columns in the same order and kinds, which a few rows alone may not show."""
+        coded = self.coding.coded(covariates)
+        columns = [
+            numbers if categories is None else covariates.column(name).astype(object)
+            for name, numbers, categories in zip(
+                self.coding.names, coded.T, self.coding.categories, strict=True
+            )
+        ]
+        return Covariates(self.coding.names, columns)
+
     def ranks(self, rows: NewRows, strata: Array) -> ConditionalRanks:
         """`strata` has the shape (n_samples,), or (n_samples, 1 or n_labels)."""
         assert rows.covariates is not None

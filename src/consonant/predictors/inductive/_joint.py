@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from ..._common.arrays import Array
 from ..._common.messages import check_choice, warn
 from ..._common.protocols import Learner, Seed, TableLike, VectorLike
+from ..._common.rounding import are_round
 from ..._common.saved import Saved
 from ...data import column_names, distinct, select_columns
 from ...imprecise import (
@@ -29,7 +30,7 @@ from ...nonconformity import JointError, Score, ShapeName
 from ...ranking import Ranking, Weights, check_alpha, overruled
 from .._calibration import CalibrationRows
 from ..base import Examples, Guarantee, LimitRule, MondrianRule, NewRows, Predictor, as_score
-from ._base import Inductive
+from ._adding import Adding
 
 # With fewer rows or groups, half of them would be too few to calibrate a 95% region.
 _FEWEST_TO_SPARE_HALF = 40
@@ -45,7 +46,7 @@ class _OfSeveralTargets(RegressorMixin, Predictor[JointContour, JointRegion]):  
     """It says which contours and regions a `JointRegressor` gives."""
 
 
-class JointRegressor(_OfSeveralTargets, Inductive):
+class JointRegressor(_OfSeveralTargets, Adding):
     """One region for several numbers, which holds them all at once.
 
     Three 90% intervals may all hold in only 70% of rows. This ranks one distance for the whole
@@ -255,6 +256,16 @@ class JointRegressor(_OfSeveralTargets, Inductive):
                 " so all are as wide as the widest: put them in like units, or give more rows"
             )
 
+    def _scored(self, examples: Examples) -> CalibrationRows:
+        """The limits are fixed by now, so the outcomes are done with, and are not recorded.
+
+        The tie rule asks only whether they are all round. A 0 or a NaN stands in for them there.
+        """
+        rows = super()._scored(examples)
+        scores = overruled(rows.held_out.scores, ~self.space_.contains(examples.y), np.inf)
+        stand_ins = np.full(len(rows), 0.0 if are_round(examples.y) else np.nan)
+        return replace(rows, held_out=replace(rows.held_out, scores=scores, y=stand_ins))
+
     def _ranking(
         self,
         rows: CalibrationRows,
@@ -262,9 +273,8 @@ class JointRegressor(_OfSeveralTargets, Inductive):
         weights: Weights,
         classes: VectorLike | None,
     ) -> Ranking:
-        y = rows.held_out.y
-        scores = overruled(rows.held_out.for_ranking(), ~self.space_.contains(y), np.inf)
-        return Ranking.build(scores, self._strata(rows.categories, y), weights)
+        strata = self._mondrian.strata(rows.categories)
+        return Ranking.build(rows.held_out.for_ranking(), strata, weights)
 
     def _predict(self, X: TableLike) -> Array:
         return self.nonconformity_.summarise(X).best()
@@ -276,5 +286,6 @@ class JointRegressor(_OfSeveralTargets, Inductive):
 
     def _for_workers(self) -> Self:
         lighter = copy.copy(self)
-        lighter.__dict__.pop("_trained_on", None)
+        for name in ("_trained_on", "_rows_at_hand", "record_"):
+            lighter.__dict__.pop(name, None)
         return lighter

@@ -21,18 +21,26 @@ from ...imprecise import (
     PredictiveDistribution,
     without_anchor,
 )
-from ...nonconformity import AdaptedNumberScore, OneSided, Score, Signed, Summary, keepable
+from ...nonconformity import (
+    AdaptedNumberScore,
+    OneSided,
+    Score,
+    Signed,
+    Summary,
+    is_kept_whole,
+    keepable,
+)
 from ...ranking import ConditionalNested, Nested, Ranking, Ranks, SignedRanking, Weights, overruled
 from ...selection import NumberProfiles
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from .._signed_scores import SignedScores
 from ..base import Examples, MondrianRule, NewRows
+from ._adding_numbers import AddingNumbers
 from ._conditioning import Conditioning
-from ._selecting_numbers import SelectingNumbers
 
 
-class InductiveRegressor(SelectingNumbers):
+class InductiveRegressor(AddingNumbers):
     """Prediction intervals around any regressor, by split conformal prediction.
 
     The regressor is trained once, and its errors on held-out rows set the intervals' width. A 90%
@@ -172,7 +180,11 @@ class InductiveRegressor(SelectingNumbers):
         scored = self._adapted.score_summary(summary, examples.y)
         held_out = HeldOut.of(self._adapted, examples.X, examples.y, scored)
         profiles = NumberProfiles(keepable(summary, len(examples)))
-        rows = replace(CalibrationRows.of(held_out, examples), profiles=(profiles,))
+        rows = replace(
+            CalibrationRows.of(held_out, examples),
+            profiles=(profiles,),
+            follow_from_profiles=is_kept_whole(summary),
+        )
         signed = summary.signed()
         return rows if signed is None else replace(rows, signed=SignedScores.of(signed, held_out))
 

@@ -19,6 +19,7 @@ from ...selection import Evidence, KeptRows, ProfilesT
 from .._calibration import CalibrationRows
 from ..base import NewRows
 from ._conditional import Conditional, has_repeats
+from ._record import CalibrationRecord
 
 _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
@@ -105,12 +106,18 @@ class Selecting(Conditional, Generic[ProfilesT]):
     def _keep_rows(self, rows: CalibrationRows, y: Array, space: NumberSpace | None = None) -> None:
         """Rows in groups or with weights are of no use to keep."""
         self.kept_rows_ = None
-        if has_repeats(rows.groups) or rows.weights is not None:
+        if has_repeats(rows.groups) or rows.weights is not None or not rows.profiles:
             return
         strata = self._mondrian.strata(rows.categories)
         noise = _largest(rows.held_out.noise)
         profiles = cast("tuple[ProfilesT, ...]", rows.profiles)
         self.kept_rows_ = KeptRows(profiles, y, strata.codes, strata.count, noise, space)
+
+    def _recorded_rows(self, record: CalibrationRecord) -> CalibrationRows:
+        rows = super()._recorded_rows(record)
+        if self.kept_rows_ is None:
+            return rows
+        return replace(rows, profiles=self.kept_rows_.profiles).compact()
 
     def _for_thresholds(self, event: EventLike) -> tuple[KeptRows[ProfilesT], Event]:
         self._require_plain_rows("a threshold")

@@ -37,7 +37,11 @@ class SelectingLabels(Classifier, Selecting[LabelProfiles]):
             own = table[np.arange(len(table)), codes]
             held_out = HeldOut.of(score, X, y, (own, label_magnitudes(own)))
             profiles = LabelProfiles.of(table, codes)
-        return replace(CalibrationRows.of(held_out, examples), profiles=(profiles,))
+        return replace(
+            CalibrationRows.of(held_out, examples),
+            profiles=(profiles,),
+            follow_from_profiles=np.array_equal(profiles.own_scores(), held_out.scores),
+        )
 
     def _keep_labels(self, rows: CalibrationRows, codes: Array) -> None:
         self._keep_rows(rows, codes.astype(np.min_scalar_type(len(self.classes_))))
