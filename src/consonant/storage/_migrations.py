@@ -149,6 +149,9 @@ def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> 
 
 def _from_version_7(names: set[str], attributes: Attributes, origin: Origin) -> None:
     """Nothing was kept of the columns' values, nor of the order of the calibration rows."""
+    is_inductive = names & {"InductiveClassifier", "InductiveRegressor", "JointRegressor"}
+    if is_inductive and "categories_" in attributes:
+        attributes["record_"] = None
 
 
 _STEPS: dict[int, Step] = {
