@@ -275,6 +275,37 @@ def test_columns_are_matched_by_name(library):
     assert_same_answers(model, oracle, library(table[:9]))
 
 
+@pytest.mark.parametrize("form", [pd.Series.to_dict, pd.Series.copy], ids=["dict", "series"])
+@pytest.mark.parametrize("kind", ["InductiveRegressor", "InductiveClassifier", "JointRegressor"])
+def test_one_row_with_bare_values(kind, form):
+    X, y = regression(90)
+    table = with_text(X)
+    learner = GaussianNB() if "Classifier" in kind else Ridge()
+    outcomes = pd.Series(np.where(y > 0, "up", "down") if "Classifier" in kind else y)
+    if "Joint" in kind:
+        outcomes = pd.DataFrame({"y": y, "z": 9 * y + X[:, 2]})
+    model = getattr(cn, kind)(make_pipeline(nc.TableEncoder(), learner), random_state=0)
+    model.fit(table[:50], outcomes[:50])
+    by, groups = ["north"] * 40, np.arange(40) % 33
+    oracle = copy.copy(model).calibrate(table[50:], outcomes[50:], groups, by=by)
+    model.calibrate(table[50:86], outcomes[50:86], groups[:36], by=by[:36])
+    for row in range(86, 90):
+        outcome = form(outcomes.iloc[row][::-1]) if "Joint" in kind else outcomes[row]
+        model.add_calibration(form(table.iloc[row]), outcome, groups[row - 50], by="north")
+    assert_same_answers(model, oracle, table[:5], by=by[:5])
+
+
+def test_several_targets_keep_their_strays_and_not_their_outcomes():
+    X, y = regression(200)
+    Y = np.abs(np.c_[y, y + X[:, 2]])
+    Y[[130, 170, 180], 1] = -0.01
+    model = cn.JointRegressor(Ridge(), bounds="auto", random_state=0).fit(X[:100], Y[:100])
+    grown = assert_equals_calibrate(model, [40, 75], 60, X=X[100:], y=Y[100:])
+    ranks = cn.Ranks(grown.ranking_)
+    assert ranks.tail(ranks.strangest()) == 2
+    assert Y[-1, 0].tobytes() not in pickle.dumps(grown)
+
+
 def test_a_subject_is_known_again_in_another_type_and_is_not_named_in_the_file(tmp_path):
     X, y = regression(8)
     oracle = cn.InductiveRegressor("precomputed").calibrate(X[:, 0], y, [0, 0, 1, 2, 0, 1, 3, 4])
@@ -410,6 +441,17 @@ def test_rows_that_are_added_twice_are_refused(is_labels, tmp_path):
         model.add_calibration(X[[209]], y[[209]])
     model.add_calibration(X[200:], y[200:], window=200)  # no row would count twice
     assert cn.Ranks(model.ranking_).total == 200
+
+
+def test_a_batch_of_common_rows_is_known_again_by_its_order():
+    X, y = np.random.default_rng(0).integers(6, size=(2, 1100))
+    model = cn.InductiveRegressor("precomputed").calibrate(X[:1000], y[:1000])
+    for again in slice(300, 330), slice(970, 1100), slice(None):
+        with pytest.raises(ValueError, match="in the calibration already"):
+            model.add_calibration(X[again], y[again])
+    cycle = np.tile(np.arange(20), 10)
+    model.calibrate(cycle, cycle).add_calibration(cycle[:40], cycle[:40])
+    assert cn.Ranks(model.ranking_).total == 240
 
 
 @pytest.mark.parametrize("n_values", [2, 30, 300])

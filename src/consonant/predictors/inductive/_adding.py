@@ -54,10 +54,11 @@ class Adding(Inductive):
         Parameters
         ----------
         X : array, frame, sparse matrix or list of shape (n_samples, n_features)
-            New rows, from the oldest to the latest; with "precomputed", the model's output for
-            them. Give all of them or a random sample, and never just those that were missed.
+            New rows from the oldest to the latest, or one row as a dict or a series; with
+            "precomputed", the model's output. Give all of them or a random sample, and never just
+            those that were missed.
         y : array-like of shape (n_samples,)
-            Their outcomes, with no gaps.
+            Their outcomes, with no gaps. One row's may come bare, as may its group and category.
         groups : array-like of shape (n_samples,), optional
             Each row's subject, if the earlier rows had one. A subject may return.
         by : array-like of shape (n_samples,), optional
@@ -133,8 +134,13 @@ class Adding(Inductive):
     ) -> Examples | None:
         """None if there are no rows, as on a day when no outcome came."""
         assert self.record_ is not None
-        if not count_rows(indexable(X)) and not count_rows(indexable(y)):
+        X = indexable(self._as_table(X))
+        if not count_rows(X) and not np.asarray(y).size:
             return None
+        if count_rows(X) == 1:
+            y = self._outcomes_of_one_row(y)
+            groups = None if groups is None else _in_a_list(groups)
+            by = None if by is None else _in_a_list(by)
         examples = self._examples(X, y, by, groups, weights)
         _require_both_or_neither("by", "categories", self.record_.categories, examples.categories)
         _require_both_or_neither("groups", "groups", self.record_.groups, examples.groups)
@@ -228,6 +234,9 @@ class Adding(Inductive):
     def _recorded_scores(self, record: CalibrationRecord) -> HeldOut:
         return HeldOut(record.scores[0], record.magnitudes[0], record.noise, record.y)
 
+    def _outcomes_of_one_row(self, y: VectorLike) -> VectorLike:
+        return _in_a_list(y)
+
     def _marks(self, rows: CalibrationRows) -> tuple[Array, Array]:
         """Two numbers by which a row is known again: one from the model, and its outcome.
 
@@ -248,6 +257,11 @@ def _check_window(window: object) -> None:
         return
     if not isinstance(window, int | np.integer) or isinstance(window, bool) or window < 1:
         raise ValueError(f"window is a whole number of rows, at least 1, not {window!r}")
+
+
+def _in_a_list(values: VectorLike) -> VectorLike:
+    """One row's value may come bare."""
+    return values if np.asarray(values).ndim else [values]
 
 
 def _require_both_or_neither(
