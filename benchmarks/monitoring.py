@@ -16,6 +16,7 @@ CHANGED_ROWS = 400
 FACTOR = 1.6
 RUNS = 1000
 RUNS_WITH_A_FIT = 100
+RUNS_OF_THE_PEER = 15
 UPDATES_TIMED = 200
 
 
@@ -116,7 +117,8 @@ def larger_errors(rng):
             ours.append(delay(bounded.alarm(n_healthy), n_healthy))
             spaced = watched(calibration, errors, mean_interval=10_000, random_state=run)
             by_interval.append(delay(spaced.alarm(n_healthy), n_healthy))
-            peers.append(delay(peer_alarm(calibration, errors, rng), n_healthy))
+            if run < RUNS_OF_THE_PEER:
+                peers.append(delay(peer_alarm(calibration, errors, rng), n_healthy))
         within = np.mean(np.array(ours) <= 100)
         detail = (
             f"{within:.0%} within 100; mean_interval=10,000: {np.median(by_interval):g};"
@@ -136,7 +138,7 @@ def larger_outcomes(rng):
             rows = rng.choice(np.arange(2000, len(y)), CHANGED_ROWS, replace=False)
             monitor = model.monitor(random_state=run).update(X[rows], FACTOR * y[rows])
             delays.append(delay(monitor.alarm(), 0))
-        detail = f"median {np.median(delays):g}"
+        detail = f"median {np.median(delays):g}; {np.mean(np.array(delays) <= 100):.0%} within 100"
         report(f"Most rows to an alarm, {name}", max(delays), "", "<= 100", detail)
 
 

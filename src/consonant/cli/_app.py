@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from .._common.tasks import Task
 from ..tables import Notes
 from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
+from ._main import BrokenPromise
 from ._options import (
     Event,
     Limits,
@@ -48,6 +50,7 @@ _OUTPUT = Output()
 _PICKING = Picking()
 _FORECASTING = Forecasting()
 _SCREENING = Screening()
+_FOLDS = 5
 
 
 @contextmanager
@@ -166,14 +169,21 @@ def evaluate(
     data: Source,
     /,
     *,
-    folds: int = 5,
+    folds: int = _FOLDS,
+    model: Path | None = None,
+    trust: Names | None = None,
     training: Training = _TRAINING,
     output: Output = _OUTPUT,
     reading: Reading = _READING,
 ) -> Notes:
-    """Measure coverage and region sizes on held-out rows, and test whether row order matters.
+    """Measure how often the answers hold the truth: on held-out rows, or a saved model's on new ones.
 
-    Example: `consonant evaluate past.csv --target price --alpha 0.1 --alpha 0.05`
+    With --model, the exit status is 3 if the promise is broken.
+
+    Examples:
+
+    - `consonant evaluate past.csv --target price --alpha 0.1 --alpha 0.05`
+    - `consonant evaluate sold_in_june.csv --model price.model --report june.html`
 
     Parameters
     ----------
@@ -181,12 +191,40 @@ def evaluate(
         A CSV, TSV, Excel, Parquet, Orange or ARFF file, or "-" for standard input.
     folds
         The number of cross-validation folds.
+    model
+        A file from `consonant fit`, to judge on DATA. Nothing is trained. If it was fitted in
+        Python, --target names the column of outcomes.
+    trust
+        A type in the model file that you trust. May be repeated.
     """
+    if model is not None:
+        return _evaluate_model(data, model, trust or [], folds, training, output, reading)
     with _running(output.out, output.report) as notes:
         from .commands._evaluate import evaluate_table
 
         evaluate_table(data, folds, training, output, reading, notes)
     return notes
+
+
+def _evaluate_model(
+    data: Path,
+    model: Path,
+    trusted: list[str],
+    folds: int,
+    training: Training,
+    output: Output,
+    reading: Reading,
+) -> Notes:
+    if folds != _FOLDS:
+        raise ValueError("--folds is for training, and a --model is trained already")
+    _refuse_training_options(replace(training, target=[], group=None))
+    with _running(output.out, output.report) as notes:
+        from .commands._evaluate_model import evaluate_model
+
+        verdict = evaluate_model(
+            data, model, trusted, training.target, training.group, output, reading, notes
+        )
+    return BrokenPromise(notes.texts, notes.counts) if verdict.is_broken else notes
 
 
 @app.command

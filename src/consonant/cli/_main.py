@@ -14,11 +14,16 @@ from .._common.files import NO_ROOM
 from ..tables import Notes, printable
 
 _BAD_INPUT = 2
+_BROKEN_PROMISE = 3
 # As a shell reports a process that a signal has ended: 128 and the signal's number.
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 # Rows are millions of short lists, which by default the collector rescans all the while.
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
+
+
+class BrokenPromise(Notes):
+    """The notes of a command that did its work, and found that a model has stopped working."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,8 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     Returns
     -------
     int
-        0 on success; 2 on bad input, with one line that names the cause; 130 if interrupted; and
-        141 if standard output was closed.
+        0 on success; 2 on bad input, with one line that names the cause; 3 if ``evaluate --model``
+        finds the promise broken; 130 if interrupted; and 141 if standard output was closed.
     """
     try:
         with _process_settings():
@@ -54,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     for note in notes:
         print(printable(note), file=sys.stderr)
-    return 0
+    return _BROKEN_PROMISE if isinstance(notes, BrokenPromise) else 0
 
 
 @contextmanager

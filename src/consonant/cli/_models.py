@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from ..predictors import Predictor
 from ..storage import read_model
 from ..tables import (
     Category,
+    Column,
     FrameColumn,
     FrameReader,
     Notes,
@@ -46,6 +47,29 @@ _EXAMPLES = {"number": 0.0, "date": datetime.datetime(1970, 1, 1), "boolean": Fa
 class SavedModel:
     predictor: Predictor
     schema: Schema
+
+    def with_roles(self, targets: list[str], group: str | None) -> SavedModel:
+        """With the columns that --target and --group name, in place of any that the file does."""
+        schema = replace(self.schema, group=group or self.schema.group)
+        if targets:
+            target, *others = self._target_columns(targets)
+            schema = replace(schema, target=target, other_targets=others)
+        if schema.target is None:
+            raise ValueError(
+                "the model was fitted in Python, so --target COL must name the column of outcomes"
+            )
+        return replace(self, schema=schema)
+
+    def _target_columns(self, names: list[str]) -> list[Column]:
+        space = self.predictor.outcome_space
+        n_targets = len(space.targets) if isinstance(space, JointSpace) else 1
+        if len(names) != n_targets:
+            raise ValueError(f"the model has {n_targets} --target, and {len(names)} are given")
+        if self.schema.target is not None:
+            known = [self.schema.target, *self.schema.other_targets]
+            return [replace(column, name=name) for column, name in zip(known, names, strict=True)]
+        labels = self._labels()
+        return [Column(name, "number" if labels is None else "text", labels) for name in names]
 
     def note_limits(self, notes: Notes) -> None:
         note_limits(self.predictor.outcome_space, notes, can_lift=False)

@@ -12,21 +12,22 @@ from ._tally import CoverageTally
 from ._time_order import TooFewTimes, evaluate_in_time_order
 from ._verdict import CoverageLine, Verdict
 from .monitoring._capital import Capital
+from .monitoring._change_test import ChangeTest
 from .monitoring._monitor import Monitor
 from .monitoring._urn import Urn
-from .monitoring._watches import Watches
 from .slices._slice import Slice
 
 # The parts that a model file holds, by their names in the format.
 STORED_PARTS: dict[str, type] = {
     "MonitorCapital": Capital,
     "MonitorUrn": Urn,
-    "MonitorWatches": Watches,
+    "MonitorTest": ChangeTest,
 }
 
 __all__ = [
     "ALARM",
     "STORED_PARTS",
+    "ChangeTest",
     "Comparison",
     "CoverageLine",
     "CoverageTally",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from functools import cached_property
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Self
 
@@ -15,16 +14,15 @@ from ..._common.parts import detached
 from ..._common.plottable import draw
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import as_labels, categories_of, check_groups, fingerprints, frame
-from ...imprecise import Contour, JointContour, LabelSpace, percent
-from ...predictors import InductiveClassifier, InductiveRegressor, JointRegressor, Predictor
+from ...data import check_groups, frame
+from ...imprecise import Contour, JointContour, percent
+from ...predictors import Predictor
 from ...ranking import check_alpha
 from .._checks import check_outcomes
 from .._row_measures import true_p_values
-from ._capital import AlarmRule
+from ._change_test import ChangeTest
 from ._history import History, Lines
 from ._running_coverage import coverage_bounds
-from ._watches import Watches, scored_by_stratum
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,8 +32,6 @@ _USUAL_FALSE_ALARM = 0.01
 # Within these limits, no single row can raise an alarm.
 _LARGEST_FALSE_ALARM = 0.5
 _SHORTEST_INTERVAL = 100
-# What a calibration row counts for where p-values are not plain ranks; see `_urn.py`.
-_PARTIAL_TRUST = 0.5
 
 
 class Monitor:
@@ -59,10 +55,6 @@ class Monitor:
     random_state : int, default=0
         Seeds the breaking of ties.
 
-    References
-    ----------
-    Vovk, Gammerman and Shafer (2022), Algorithmic Learning in a Random World, chapter 8.
-
     Examples
     --------
     >>> import consonant as cn
@@ -74,7 +66,7 @@ class Monitor:
     11
     """
 
-    saved = Saved(fitted=("watches_", "alarms_", "alarm_strata_", "lines_", "subjects_"))
+    saved = Saved(fitted=("test_", "lines_"))
 
     def __init__(
         self,
@@ -96,11 +88,9 @@ class Monitor:
         self.false_alarm = false_alarm
         self.mean_interval = mean_interval
         self.random_state = random_state
-        self.watches_ = Watches.of(model)
-        self.alarms_: list[int] = []
-        self.alarm_strata_: list[str] = []  # for each, its stratum in words; "" for all rows
+        threshold = mean_interval or 1 / (false_alarm or _USUAL_FALSE_ALARM)
+        self.test_ = ChangeTest.of(model, float(threshold), mean_interval is None, random_state)
         self._history = History()
-        self._subjects: set[int] = set()
 
     def update(
         self,
@@ -146,28 +136,17 @@ class Monitor:
         outcomes = _outcomes(contour, y)
         region = contour.region(self.alpha)
         covered = np.asarray(region.contains(outcomes))
-        counted, new_subjects = self._first_rows(groups, len(outcomes))
-        categories = categories_of(model.mondrian, X, by, len(outcomes))
-        p_values = true_p_values(contour, outcomes)
-        parts = list(scored_by_stratum(model, contour, outcomes, p_values, categories, counted))
+        categories = model.row_categories(X, by)
+        subjects = check_groups(groups, len(outcomes))
+        evidence = self.test_.observe(model, contour, outcomes, categories, subjects)
 
-        # Nothing below can fail, so a refusal has changed nothing.
-        trust = 1.0 if self._is_exact else _PARTIAL_TRUST
-        uniform = self._uniform(len(outcomes))
-        evidence, raised_by = self.watches_.observe(parts, uniform, self._rule, trust)
-        for row in np.flatnonzero(evidence >= self.threshold).tolist():
-            self.alarms_.append(len(self._history) + row)
-            self.alarm_strata_.append(raised_by[row].name(model) if row in raised_by else "")
-        self._subjects.update(new_subjects)
-
-        is_counted = np.zeros(len(outcomes), dtype=bool)
-        is_counted[counted] = True
+        is_counted = ~np.isnan(evidence)
         n_counted, n_covered = self._history.totals()
         lines = Lines(
-            p_value=p_values,
+            p_value=true_p_values(contour, outcomes),
             covered=covered,
             size=np.asarray(region.size),
-            evidence=np.where(is_counted, evidence, np.nan),
+            evidence=evidence,
             n_counted=n_counted + np.cumsum(is_counted),
             n_covered=n_covered + np.cumsum(is_counted & covered),
         )
@@ -190,8 +169,9 @@ class Monitor:
         int or None
             The row's position in `to_frame`, which is never 0; or None if there is no alarm.
         """
-        index = bisect_left(self.alarms_, since)
-        return self.alarms_[index] if index < len(self.alarms_) else None
+        alarms = self.test_.alarms
+        index = bisect_left(alarms, since)
+        return alarms[index] if index < len(alarms) else None
 
     @property
     def n_rows(self) -> int:
@@ -219,7 +199,7 @@ class Monitor:
     @property
     def threshold(self) -> float:
         """The ``evidence`` that raises an alarm."""
-        return self._rule.threshold
+        return self.test_.threshold
 
     @property
     def guarantee(self) -> str:
@@ -227,7 +207,7 @@ class Monitor:
         promise = f"the chance of any false alarm, ever, is at most {1 / self.threshold:.2%}"
         if self.mean_interval is not None:
             promise = f"false alarms come on average at least {self.threshold:,.0f} rows apart"
-        if self._is_exact:
+        if self.test_.is_exact:
             return f"If the new rows are like the calibration rows, {promise}."
         return (
             f"If the new rows are independent and like the calibration rows, the aim is that"
@@ -287,59 +267,23 @@ class Monitor:
         low, high = self.coverage_interval
         coverage = f"{percent(self.alpha)}% regions cover {self.coverage:.1%}"
         finding = "no alarm"
-        if self.alarms_:
-            stratum = self.alarm_strata_[0]
-            finding = f"alarm at row {self.alarms_[0]}" + (f", for {stratum}" if stratum else "")
+        if self.test_.alarms:
+            stratum = self.test_.alarm_strata[0]
+            finding = f"alarm at row {self.alarm()}" + (f", for {stratum}" if stratum else "")
         return f"Monitor({self.n_rows:,} rows, {coverage} ({low:.1%} to {high:.1%}): {finding})"
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
     def __getstate__(self) -> dict[str, object]:
-        """As arrays, which a model file can hold."""
+        """With the history as an array, which a model file can hold."""
         state = dict(vars(self))
-        state["lines_"] = state.pop("_history").table()
-        state["subjects_"] = np.array(sorted(state.pop("_subjects")), dtype=np.uint64)
-        return state
+        del state["_history"]
+        return state | {"lines_": self._history.table()}
 
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         self._history = History(vars(self).pop("lines_"))
-        self._subjects = set(vars(self).pop("subjects_").tolist())
-
-    @property
-    def _rule(self) -> AlarmRule:
-        if self.mean_interval is not None:
-            return AlarmRule(float(self.mean_interval), is_bounded=False)
-        return AlarmRule(1 / (self.false_alarm or _USUAL_FALSE_ALARM), is_bounded=True)
-
-    @cached_property
-    def _is_exact(self) -> bool:
-        """Whether each p-value is a plain rank among the calibration rows of its stratum."""
-        guarantee = self.model.guarantee
-        space = self.model.outcome_space
-        has_rare_labels = isinstance(space, LabelSpace) and space.has_strays
-        return (
-            isinstance(self.model, InductiveClassifier | InductiveRegressor | JointRegressor)
-            and guarantee.kind == "marginal"
-            and not (guarantee.grouped or guarantee.conditional)
-            and not (guarantee.pools_rare_labels or has_rare_labels)
-        )
-
-    def _uniform(self, n_samples: int) -> Array:
-        """The next numbers of one sequence, so that batches and saving change nothing."""
-        bits = np.random.PCG64(self.random_state).advance(len(self._history))
-        return np.random.Generator(bits).random(n_samples)
-
-    def _first_rows(self, groups: VectorLike | None, n_samples: int) -> tuple[Array, list[int]]:
-        """The positions of the rows that count, and the fingerprints of their subjects."""
-        if groups is None:
-            return np.arange(n_samples), []
-        subjects = check_groups(np.atleast_1d(as_labels(groups)), n_samples)
-        names = np.asarray(subjects, dtype=str)  # as floats, long numbers would run together
-        keys, first_rows = np.unique(fingerprints(names[:, None]), return_index=True)
-        is_new = np.array([key not in self._subjects for key in keys.tolist()])
-        return np.sort(first_rows[is_new]), keys[is_new].tolist()
 
 
 def _outcomes(contour: Contour, y: VectorLike) -> Array:

@@ -1,14 +1,9 @@
-"""The tests that a monitor runs side by side: one on all the rows, and one in each stratum.
-
-A rare label or a small category that goes wrong would be lost among the other rows, so it has a
-capital of its own. The capitals share the stakes, and so the bound on false alarms.
-"""
+"""Sorting new rows into the strata in which a model ranks them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +11,11 @@ from ..._common.arrays import Array, positions_by_code
 from ...data import positions
 from ...imprecise import Contour, LabelContour
 from ...predictors import Classifier, Predictor
-from .._row_measures import stratum_columns
-from ._capital import AlarmRule, Capital
-from ._urn import Urn
+from .._row_measures import stratum_columns, true_p_values
 
 # In place of a label's position: the labels that are ranked together, and the test for new labels.
 _TOGETHER = -1
 _NEW_LABELS = -2
-_SHARE_FOR_ALL_ROWS = 0.5
 
 
 class Stratum(NamedTuple):
@@ -31,6 +23,11 @@ class Stratum(NamedTuple):
 
     category: int
     label: int
+
+    @property
+    def ranks_scores(self) -> bool:
+        """Each row has one such stratum at most, and may be in the test for new labels too."""
+        return self.label != _NEW_LABELS
 
     def name(self, model: Predictor) -> str:
         parts = []
@@ -56,58 +53,24 @@ class Scored(NamedTuple):
     steps: Array
 
 
-@dataclass
-class Watches:
-    """The urn and the capital of each stratum that has had a row, and the capital of all rows."""
-
-    urns: dict[tuple[int, int], Urn]
-    capitals: dict[tuple[int, int], Capital]
-    overall: Capital
-    n_strata: int
-
-    @classmethod
-    def of(cls, model: Predictor) -> Self:
-        n_strata = 1 if model.categories_ is None else len(model.categories_) + 1
-        if _is_by_label(model):
-            assert isinstance(model, Classifier)
-            n_strata *= len(model.classes_) + 1  # where any are pooled, one stratum stands for them
-        return cls({}, {}, Capital.empty(), n_strata)
-
-    def observe(
-        self, parts: list[Scored], uniform: Array, rule: AlarmRule, trust: float
-    ) -> tuple[Array, dict[int, Stratum]]:
-        """Each row's largest capital, and the stratum behind each alarm that a stratum raised."""
-        evidence = np.zeros(len(uniform))
-        ranks = np.full(len(uniform), np.nan)
-        raised_by: dict[int, Stratum] = {}
-        for stratum, rows, p_values, steps in parts:
-            key = (stratum.category, stratum.label)  # a model file holds plain tuples
-            urn = self.urns.setdefault(key, Urn.empty())
-            own_ranks = urn.rank_and_add(p_values, steps, uniform[rows], trust)
-            if stratum.label != _NEW_LABELS:
-                ranks[rows] = own_ranks
-            if self.n_strata > 1:
-                capital = self.capitals.setdefault(key, Capital.empty())
-                own = capital.bet_on(own_ranks, rule, (1 - _SHARE_FOR_ALL_ROWS) / self.n_strata)
-                evidence[rows] = np.maximum(evidence[rows], own)
-                raised_by |= dict.fromkeys(rows[own >= rule.threshold].tolist(), stratum)
-
-        ranked = np.flatnonzero(~np.isnan(ranks))
-        share = _SHARE_FOR_ALL_ROWS if self.n_strata > 1 else 1.0
-        overall = self.overall.bet_on(ranks[ranked], rule, share)
-        evidence[ranked] = np.maximum(evidence[ranked], overall)
-        return evidence, raised_by
+def count_strata(model: Predictor) -> int:
+    """With one more category, for any that is new, and one more label, for the test of new ones."""
+    n_strata = 1 if model.categories_ is None else len(model.categories_) + 1
+    if _is_by_label(model):
+        assert isinstance(model, Classifier)
+        n_strata *= len(model.classes_) + 1
+    return n_strata
 
 
 def scored_by_stratum(
     model: Predictor,
     contour: Contour,
     y: Array,
-    p_values: Array,
     categories: Array | None,
     counted: Array,
 ) -> Iterator[Scored]:
-    """Sort the rows at the positions `counted` into the strata in which the model ranks them."""
+    """Of the rows at the positions `counted`."""
+    p_values = true_p_values(contour, y)
     columns = stratum_columns(contour, y)
     steps = columns["step"]
     codes = np.full(len(y), -1)

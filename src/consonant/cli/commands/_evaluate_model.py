@@ -1,0 +1,145 @@
+"""`consonant evaluate --model`: judging a saved model on new rows whose outcomes are known."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..._common.arrays import per_row
+from ..._common.status_line import working
+from ...data import listed
+from ...tables import Notes, Piece, Schema, Table, check_none_lacking, read_pieces
+from .._levels import levels_of
+from .._options import Output, Question, Reading
+from .._outputs import checked_writer
+from .._terminal import on_terminal
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...evaluation import ChangeTest, Verdict
+    from .._answering import Answerer, Answers
+    from .._models import SavedModel
+
+_NO_QUESTION = Question(None, None)
+# The names that the same measures have without --model.
+_COLUMN_NAMES = {"name": "category", "low": "coverage_low", "high": "coverage_high"}
+
+
+def evaluate_model(
+    path: Path,
+    model: Path,
+    trusted: list[str],
+    targets: list[str],
+    group: str | None,
+    output: Output,
+    reading: Reading,
+    notes: Notes,
+) -> Verdict:
+    levels = levels_of(output, notes)
+    write = checked_writer(output, [path, model], notes)
+
+    @cache
+    def saved() -> SavedModel:
+        from .._models import load_model
+
+        return load_model(model, trusted).with_roles(targets, group)
+
+    # The model is loaded only once DATA is within the limits, so that a refusal does not wait.
+    rest = read_pieces(path, lambda: saved().schema.expected(), reading, notes)
+    first = next(rest)
+    check_none_lacking(saved().schema, first)
+    _require_outcomes(saved().schema, first, group)
+    answerer = saved().answerer(levels, _NO_QUESTION, reading)
+
+    for _ in _answers_in_order(answerer, chain([first], rest), notes):
+        pass
+    verdict = answerer.totals.coverage.verdict()
+    if not verdict.lines:
+        raise ValueError(
+            f"no row of {first.name} has its {listed(saved().schema.target_names)} filled in, so"
+            " there is nothing to judge the model by"
+        )
+    answerer.note(notes)
+    if on_terminal(output.out):
+        _print_in_words(verdict, answerer, notes)
+    else:
+        write([Piece.of_frame(_measures(verdict))])
+    return verdict
+
+
+def _require_outcomes(schema: Schema, table: Table, group: str | None) -> None:
+    if lacking := [name for name in schema.target_names if not table.has(name)]:
+        raise ValueError(
+            f"{table.name} has no column {listed(lacking)}, and a model is judged by the true"
+            " outcomes: add them, or name their column with --target"
+        )
+    if group is not None and not table.has(group):
+        raise ValueError(f"{table.name} has no column {group!r}, which --group names")
+
+
+def _answers_in_order(
+    answerer: Answerer, tables: Iterator[Table], notes: Notes
+) -> Iterator[Answers]:
+    """Answers the rows, and looks for a change along them."""
+    from ...evaluation import ALARM, ChangeTest
+
+    test = ChangeTest.of(answerer.predictor, ALARM)
+    n_rows = 0
+    with working("Evaluating") as work:
+        for table in chain.from_iterable(map(answerer.in_pieces, tables)):
+            answers = answerer.answer(table)
+            if not test.alarms:
+                _look_for_a_change(test, answerer, table, answers, notes)
+            n_rows += len(table)
+            work.description = f"Evaluating: {n_rows:,} rows done"
+            yield answers
+    notes.count("rows with no outcome, which were left out", n_rows - _n_judged(answerer))
+
+
+def _n_judged(answerer: Answerer) -> int:
+    verdict = answerer.totals.coverage.verdict()
+    return verdict.overall().rows if verdict.lines else 0
+
+
+def _look_for_a_change(
+    test: ChangeTest, answerer: Answerer, table: Table, answers: Answers, notes: Notes
+) -> None:
+    from .._answering import rows_with_outcomes
+
+    assert answers.y is not None
+    known = rows_with_outcomes(answers.y)
+    if not len(known):
+        return
+    n_earlier = test.n_rows
+    test.observe(
+        answerer.predictor,
+        answers.contour[known],
+        answers.y[known],
+        per_row(answers.categories, known),
+        per_row(answerer.reader.groups(table), known),
+    )
+    if test.alarms:
+        row = answers.row_numbers[known[test.alarms[0] - n_earlier]]
+        subject = f" for {test.alarm_strata[0]}" if test.alarm_strata[0] else ""
+        notes.add(
+            f"warning: by row {row:,} the errors{subject} have grown beyond those before. If the"
+            " file is in time order, the model went wrong a little before that row: judge the rows"
+            " since then by themselves. If it is merely sorted, this means nothing"
+        )
+
+
+def _print_in_words(verdict: Verdict, answerer: Answerer, notes: Notes) -> None:
+    from .._coverage_text import print_coverage
+
+    guarantee = answerer.totals.tally.guarantee(answerer.predictor)
+    space = answerer.predictor.outcome_space
+    print_coverage(verdict, space, is_promised=guarantee.is_average_over_rows)
+
+
+def _measures(verdict: Verdict) -> pd.DataFrame:
+    return verdict.to_frame().rename(columns=_COLUMN_NAMES)

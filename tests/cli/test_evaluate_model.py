@@ -1,0 +1,131 @@
+"""`consonant evaluate --model`, as a scheduler would run it."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+import consonant as cn
+
+BROKEN = 3
+
+
+def houses(rng, n_rows):
+    area = rng.uniform(500, 3000, n_rows).round()
+    town = rng.choice(["Alby", "Bree"], n_rows, p=[0.9, 0.1])
+    price = (100 * area + 20_000 * rng.normal(size=n_rows) + 50_000).round(2)
+    return pd.DataFrame({"area": area, "town": town, "price": price})
+
+
+def measures(result):
+    return pd.read_csv(io.StringIO(result.out))
+
+
+@pytest.fixture
+def fitted(run, rng):
+    houses(rng, 1500).to_csv("old.csv", index=False)
+
+    def fit(options=""):
+        words = f"fit old.csv --target price --learner linear --score AbsError {options}"
+        assert run(f"{words} --out price.model").code == 0
+
+    return fit
+
+
+def judged(run, table, options=""):
+    table.to_csv("new.csv", index=False)
+    return run(f"evaluate new.csv --model price.model {options}")
+
+
+def test_the_status_tells_a_sound_model_from_one_that_has_stopped_working(run, rng, fitted):
+    fitted()
+    new = houses(rng, 400)
+    sound = judged(run, new)
+    assert sound.code == 0
+    assert "warning" not in sound.err
+    answers = run("predict new.csv --model price.model").table.astype({"low_90": float})
+    is_covered = new["price"].between(answers["low_90"], answers["high_90"].astype(float))
+    assert measures(sound)[["rows", "covered"]].to_numpy().tolist() == [[400, is_covered.sum()]]
+
+    in_metres = judged(run, new.assign(area=new["area"] / 10.764))
+    assert in_metres.code == BROKEN
+    assert "the promise is broken" in in_metres.err
+    assert "'area'" in in_metres.err
+    assert measures(in_metres)["falls_short"].tolist() == [True]
+
+
+def test_outputs_are_written_though_the_promise_is_broken(run, rng, fitted, tmp_path):
+    fitted()
+    new = houses(rng, 200)
+    options = "--out checked.csv --report checked.html --alpha 0.1 --alpha 0.5"
+    assert judged(run, new.assign(price=new["price"] * 1.6), options).code == BROKEN
+    assert pd.read_csv("checked.csv")["alpha"].tolist() == [0.1, 0.5]
+    assert "broken" in (tmp_path / "checked.html").read_text()
+
+
+def test_one_category_can_break_the_promise_made_to_it(run, rng, fitted):
+    fitted("--by town")
+    new = houses(rng, 600)
+    new.loc[new["town"] == "Bree", "price"] += 45_000
+    result = judged(run, new)
+    assert result.code == BROKEN
+    by_town = measures(result).dropna(subset="category").set_index("category")["falls_short"]
+    assert by_town.to_dict() == {"Alby": False, "Bree": True}
+
+
+def test_a_late_change_is_pointed_out_and_pieces_change_nothing(run, rng, fitted, request):
+    fitted()
+    new = houses(rng, 1500)
+    new.loc[1470:, "price"] *= 1.6
+    new.loc[:9, "price"] = np.nan
+    whole = judged(run, new)
+    assert whole.code == 0
+    assert "by row 1,4" in whole.err
+    assert "rows with no outcome, which were left out: 10" in whole.err
+    request.getfixturevalue("short_pieces")
+    in_pieces = judged(run, new)
+    pd.testing.assert_frame_equal(measures(in_pieces), measures(whole))
+    assert in_pieces.err == whole.err
+
+
+def test_one_subject_with_many_rows_does_not_break_the_promise(run, rng):
+    old = houses(rng, 1500).assign(street=[f"old {row // 5}" for row in range(1500)])
+    old.to_csv("old.csv", index=False)
+    assert run("fit old.csv --target price --group street --out price.model").code == 0
+    new = houses(rng, 200).assign(street=[f"new {min(row, 100)}" for row in range(200)])
+    new.loc[100:, "price"] += 200_000
+    assert judged(run, new).code == 0
+    renamed = new.rename(columns={"street": "road"})
+    assert judged(run, renamed, "--group road").code == 0
+    judged(run, renamed).refused("'street'", "--group")
+
+
+def test_a_model_from_python_is_told_its_target(run, rng):
+    old = houses(rng, 800)
+    new = houses(rng, 300)
+    numbers = cn.InductiveRegressor(LinearRegression(), random_state=0)
+    cn.save(numbers.fit(old[["area"]], old["price"]), "price.model")
+    judged(run, new).refused("--target")
+    covered = numbers.predict_region(new[["area"]]).contains(new["price"]).sum()
+    assert measures(judged(run, new, "--target price"))["covered"].tolist() == [covered]
+
+    for labels in (lambda prices: prices > 200_000, lambda prices: (prices > 200_000) + 1):
+        model = cn.InductiveClassifier(LogisticRegression(), random_state=0)
+        cn.save(model.fit(old[["area"]], labels(old["price"])), "price.model")
+        dear = labels(new["price"])
+        result = judged(run, new.assign(dear=dear), "--target dear")
+        contour = model.predict_contour(new[["area"]], "anchor")
+        assert measures(result)["covered"][0] == contour.region(0.1).contains(dear).sum()
+
+
+def test_what_cannot_be_judged_is_refused(run, rng, fitted):
+    fitted()
+    new = houses(rng, 20)
+    judged(run, new.drop(columns="price")).refused("no column 'price'")
+    judged(run, new.assign(price=np.nan)).refused("nothing to judge")
+    judged(run, new, "--learner forest").refused("--learner is for training")
+    judged(run, new, "--folds 3").refused("--folds is for training")
+    judged(run, new, "--target price --target area").refused("has 1 --target")
+    assert judged(run, new.rename(columns={"price": "sold"}), "--target sold").code == 0
