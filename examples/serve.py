@@ -7,6 +7,7 @@ POST /predict takes one row as a JSON object, or several as an array of them.
 """
 
 import argparse
+import math
 import socket
 from typing import Annotated
 
@@ -22,8 +23,8 @@ HOST = "127.0.0.1"  # there is no password, so put a proxy with one in front bef
 MOST_ROWS = 10_000
 
 
-def make_app(model):
-    """A web application around a predictor that gives regions."""
+def make_app(model, by=None):
+    """A web application around a predictor. `by` is the key of each row's category, if any."""
     app = FastAPI(title="consonant")
 
     @app.exception_handler(RequestValidationError)
@@ -50,17 +51,33 @@ def make_app(model):
         if len(rows) > MOST_ROWS:
             raise HTTPException(413, f"send at most {MOST_ROWS:,} rows at a time")
         try:
-            answers = answer(model, rows, alpha) if rows else []
+            refuse_infinite(rows)
+            answers = answer(model, rows, alpha, by) if rows else []
+            return JSONResponse(answers if isinstance(body, list) else answers[0])
         except ValueError as error:  # it names the column, and what that takes
             raise HTTPException(422, str(error)) from error
-        return JSONResponse(answers if isinstance(body, list) else answers[0])
 
     return app
 
 
-def answer(model, rows, alpha):
+def refuse_infinite(rows):
+    """Python reads 1e999 as infinite, and a learner may then predict that."""
+    for row in rows:
+        for name, value in row.items():
+            if isinstance(value, float) and math.isinf(value):
+                raise ValueError(f"the column {name!r} is infinite; give null for a gap")
+
+
+def categories_of(rows, by):
+    if not all(by in row and not isinstance(row[by], list | dict) for row in rows):
+        raise ValueError(f"each row needs one value of {by!r}, within which the promise is kept")
+    return [row[by] for row in rows]
+
+
+def answer(model, rows, alpha, by):
     """As in `predict_frame`, each region holds its prediction."""
-    contour = model.predict_contour(rows, "anchor")
+    categories = None if by is None else categories_of(rows, by)
+    contour = model.predict_contour(rows, "anchor", by=categories)
     predictions = jsonable_encoder(model.point_prediction(rows, contour).tolist())
     regions = contour.region(alpha).to_dicts()
     return [
@@ -73,15 +90,17 @@ def main():
     parser = argparse.ArgumentParser(description="Serve a saved model over HTTP.")
     parser.add_argument("model", help="a file from `consonant fit` or `consonant.save`")
     parser.add_argument("--port", type=int, default=8000, help="0 takes any that is free")
+    parser.add_argument("--by", help="the column, for a model that was fitted with --by or by=")
     parser.add_argument("--trust", action="append", default=[], help="a class of your learner's")
     arguments = parser.parse_args()
 
     model = cn.load(arguments.model, trusted=arguments.trust)
     if not (hasattr(model, "predict_region") and hasattr(model, "feature_names_in_")):
         parser.error("the model must give regions, and have been fitted on named columns")
+    app = make_app(model, arguments.by)
     with socket.create_server((HOST, arguments.port)) as listener:
         print(f"Serving on http://{HOST}:{listener.getsockname()[1]}", flush=True)
-        uvicorn.Server(uvicorn.Config(make_app(model), log_level="warning")).run([listener])
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 if __name__ == "__main__":

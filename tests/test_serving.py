@@ -36,11 +36,10 @@ def sales(times, n_rows=150):
 @pytest.mark.parametrize(
     "times",
     [
-        pd.date_range("2024-01-01", periods=150, freq="7h").strftime("%Y-%m-%d %H:%M"),
-        pd.date_range("2024-01-01", periods=150).strftime("%d %b %Y"),
+        pd.date_range("2024-01-01", periods=150, freq="7h").strftime("%d %b %Y %H:%M"),
         np.arange(1850, 2000),
     ],
-    ids=["moments", "days", "years"],
+    ids=["moments", "years"],
 )
 def test_the_command_lines_model_takes_rows_as_its_table_spelt_them(times, tmp_path):
     table = sales(times)
@@ -66,7 +65,8 @@ def test_the_command_lines_model_takes_rows_as_its_table_spelt_them(times, tmp_p
 @pytest.fixture(scope="module")
 def model_path(tmp_path_factory):
     path = str(tmp_path_factory.mktemp("serving") / "penguins.model")
-    assert main(["fit", str(PENGUINS), "--target", "body_mass_g", "--out", path]) == 0
+    options = ["--target", "body_mass_g", "--by", "species", "--out", path]
+    assert main(["fit", str(PENGUINS), *options]) == 0
     return path
 
 
@@ -74,7 +74,8 @@ def model_path(tmp_path_factory):
 def ask(model_path):
     """Sends a request to the example, which runs on a free port, and gives the status and JSON."""
     pytest.importorskip("fastapi")
-    command = [sys.executable, ROOT / "examples" / "serve.py", model_path, "--port", "0"]
+    options = ["--port", "0", "--by", "species"]
+    command = [sys.executable, ROOT / "examples" / "serve.py", model_path, *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             host, port = server.stdout.readline().removeprefix("Serving on http://").split(":")
@@ -94,11 +95,12 @@ def ask(model_path):
             server.terminate()
 
 
-ROWS = json.loads(pd.read_csv(PENGUINS)[:6].to_json(orient="records"))
+ROWS = json.loads(pd.read_csv(PENGUINS)[::60].to_json(orient="records"))
 
 
 def test_the_server_gives_the_models_answers(ask, model_path):
-    expected = cn.load(model_path).predict_frame(ROWS, alpha=0.2).to_numpy().tolist()
+    by = [row["species"] for row in ROWS]
+    expected = cn.load(model_path).predict_frame(ROWS, alpha=0.2, by=by).to_numpy().tolist()
     status, answers = ask(ROWS, "/predict?alpha=0.2")
     assert status == 200
     assert [[row["prediction"], row["low"], row["high"]] for row in answers] == expected
@@ -118,6 +120,8 @@ def test_an_unbounded_end_is_null(ask):
         ({"species": "Adelie"}, "", 422, "lacks the column 'bill_depth_mm'"),
         (ROWS[0] | {"bill_depth_mm": "deep"}, "", 422, "'bill_depth_mm' takes a number"),
         ([ROWS[0], ROWS[1] | {"island": ["Dream"]}], "", 422, "'island' takes text.* in row 1"),
+        ('{"year": 1e999}', "", 422, "'year' is infinite"),
+        (ROWS[0] | {"species": {}}, "", 422, "needs one value of 'species'"),
         ([[39.1, 18.7]], "", 422, "as a JSON object"),
         ("NaN", "", 422, "as a JSON object"),
         ('{"species": ', "", 422, "JSON decode error"),

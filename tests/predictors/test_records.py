@@ -163,6 +163,14 @@ def test_a_booster_reads_a_lone_rows_category_as_in_training(library):
     assert by_town == sorted(set(by_town))
 
 
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_a_booster_takes_a_gap_in_any_column(library):
+    old = OLD.drop(columns="sold")
+    model = cn.InductiveRegressor(booster(library), random_state=0).fit(old, Y)
+    gaps = pd.DataFrame(np.nan, [0], old.columns).astype({"town": old.town.dtype})
+    assert model.predict(dict.fromkeys(old)) == model.predict(gaps)
+
+
 def restored(training, rows):
     """The frame that a learner gets for these rows."""
     model = cn.InductiveRegressor(DummyRegressor()).fit(training, np.arange(len(training)))
@@ -189,12 +197,20 @@ TYPES = {
     "time of day": (pa.time64("us"), datetime.time(9, 30), "09:30:00"),
     "category": (pa.dictionary(pa.int32(), pa.string()), "a", "a"),
 }
+NULLABLE = {
+    pa.float64(): pd.Float64Dtype(),
+    pa.uint8(): pd.UInt8Dtype(),
+    pa.int32(): pd.Int32Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+    pa.string(): pd.StringDtype(),
+}
 LIBRARIES = {
     "arrow": lambda table: table,
     "polars": pl.from_arrow,
     "pandas": lambda table: table.to_pandas(),
     "pandas on arrow": lambda table: table.to_pandas(types_mapper=pd.ArrowDtype),
-    "nullable pandas": lambda table: table.to_pandas().convert_dtypes(convert_integer=False),
+    "nullable pandas": lambda table: table.to_pandas(types_mapper=NULLABLE.get),
 }
 
 

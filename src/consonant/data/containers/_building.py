@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     _PandasType: TypeAlias = np.dtype[np.generic] | pd.api.extensions.ExtensionDtype
     _PandasColumn: TypeAlias = Array | pd.Series | pd.api.extensions.ExtensionArray
 
+_LARGEST_INTEGER = np.iinfo(np.uint64).max
+
 
 def column_values(series: Series) -> list[object]:
     """A narwhals series as Python's values, with None for a gap unless that is a float's NaN."""
@@ -91,8 +93,10 @@ def _arrow_table(template: pa.Table, columns: Sequence[Sequence[object]]) -> Tab
     return built
 
 
-def _has_fractions(values: Sequence[object]) -> bool:
-    return any(isinstance(value, float) and not value.is_integer() for value in values)
+def _need_floats(values: Sequence[object]) -> bool:
+    """Whether any is a fraction, or too large for an integer type."""
+    floats = (value for value in values if isinstance(value, float))
+    return any(not value.is_integer() or abs(value) > _LARGEST_INTEGER for value in floats)
 
 
 def _pandas_column(values: Sequence[object], dtype: _PandasType) -> _PandasColumn:
@@ -105,7 +109,7 @@ def _pandas_column(values: Sequence[object], dtype: _PandasType) -> _PandasColum
     would_lose_gaps = isinstance(dtype, np.dtype) and any(map(is_missing, values))
     if dtype.kind == "b" and would_lose_gaps:
         return pd.Series([np.nan if value is None else value for value in values], dtype=object)
-    if dtype.kind in "iu" and (would_lose_gaps or _has_fractions(values)):
+    if dtype.kind in "iu" and (would_lose_gaps or _need_floats(values)):
         return np.array(values, dtype=float)
     try:
         if not isinstance(dtype, np.dtype):
@@ -134,7 +138,7 @@ def _polars_column(values: Sequence[object], like: pl.Series) -> pl.Series:
     if isinstance(like.dtype, pl.Datetime | pl.Duration):
         return _polars_times(like.name, values, like.dtype)
     inferred = pl.Series(like.name, values, strict=False)
-    if like.dtype.is_integer() and _has_fractions(values):
+    if like.dtype.is_integer() and _need_floats(values):
         return inferred
     try:
         return inferred.cast(like.dtype)
@@ -161,7 +165,7 @@ def _polars_times(
 def _arrow_column(values: Sequence[object], arrow_type: pa.DataType) -> pa.Array:
     import pyarrow as pa
 
-    if pa.types.is_integer(arrow_type) and _has_fractions(values):
+    if pa.types.is_integer(arrow_type) and _need_floats(values):
         return pa.array(values)
     try:
         return pa.array(values, type=arrow_type)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
+import numpy as np
+
 from ..._common.protocols import TableLike
 from ..values._labels import listed
 from ._building import FrameBuilder
@@ -44,6 +46,8 @@ class FrameLayout:
             texts = frozenset(value for value in learnt if isinstance(value, str))
             types = [column_type(mock, texts) for mock in frame_columns(template)]
         self._types = dict(zip(names, types, strict=True))
+        dtypes = template.dtypes.items() if is_pandas(template) else ()
+        self._gapless_truths = [name for name, dtype in dtypes if dtype == np.dtype(bool)]
         self._derived = DerivedColumns.among(names, kinds)
         self._keys = list(dict.fromkeys([*names, *self._derived.times]))
         self._builder = None if template is None else FrameBuilder(template)
@@ -83,7 +87,12 @@ class FrameLayout:
         builder = self._builder
         if len(columns) < len(self.names):
             builder = FrameBuilder(select_columns(self.template, list(columns)))
-        return builder.frame(list(columns.values()))
+        built = builder.frame(list(columns.values()))
+        # NumPy's booleans become objects to hold a gap, which a booster refuses.
+        with_gaps = [name for name in self._gapless_truths if None in columns.get(name, ())]
+        if with_gaps and is_pandas(built):
+            built = built.astype(dict.fromkeys(with_gaps, float))
+        return built
 
 
 def rows_without_columns(X: TableLike, template: TableLike | None, is_matrix: bool) -> TableLike:
