@@ -349,6 +349,7 @@ def test_a_learner_of_texts_takes_a_series_as_many_rows_and_a_dict_by_its_name()
     assert expected[0] > expected[1]
     np.testing.assert_array_equal(model.predict(as_json(texts[:2].to_frame())), expected)
     assert model.predict({"review": "bad film"}) == expected[1]
+    assert model.score_input(texts[:0]).empty
 
 
 def test_a_row_reaches_a_pipeline_that_picks_columns_by_their_type():

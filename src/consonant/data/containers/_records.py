@@ -10,6 +10,7 @@ import numpy as np
 
 from ..values._labels import listed
 from ._pandas import as_index, is_pandas
+from ._rows import is_sparse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,7 +26,7 @@ def is_series(X: object) -> TypeGuard[pd.Series]:
 
 def is_named_row(X: object, names: Sequence[Hashable]) -> bool:
     """Whether X is a series that is labelled by a table's columns, as ``frame.iloc[i]`` is."""
-    if not is_series(X):
+    if not (names and is_series(X)):
         return False
     if any(isinstance(name, str) and name in X.index for name in names):
         return True
@@ -41,7 +42,9 @@ def are_records(X: object, names: Sequence[Hashable]) -> bool:
     if isinstance(X, list | tuple) and not X:
         return bool(names)
     first = X[0] if isinstance(X, list | tuple) else X
-    return isinstance(first, Mapping) or is_named_row(first, names)
+    if isinstance(first, Mapping):
+        return not is_sparse(first)  # one format of sparse matrix is a dict
+    return is_named_row(first, names)
 
 
 def row_index(X: object, names: Sequence[Hashable] | None) -> pd.Index | None:

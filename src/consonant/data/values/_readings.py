@@ -1,6 +1,6 @@
 """Reading one value as the type that its column had, since JSON has fewer types than a frame.
 
-Each function raises a ValueError or a TypeError for what is not such a value. None gets a gap.
+Each function raises a ValueError or a TypeError for what is not such a value.
 """
 
 from __future__ import annotations
