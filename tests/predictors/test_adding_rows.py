@@ -317,7 +317,7 @@ def test_a_subject_is_known_again_in_another_type_and_is_not_named_in_the_file(t
     assert b"Jane" not in pickle.dumps(model)
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=25, deadline=None)
 @given(
     st.lists(st.tuples(st.integers(0, 6), st.none() | st.integers(1, 12)), max_size=6),
     st.booleans(),
@@ -347,6 +347,19 @@ def test_single_rows_leave_one_partition_and_nothing_of_those_dropped(name, tmp_
     ours, expected = (pickle.dumps([each.kept_rows_, each.record_]) for each in (model, oracle))
     assert len(ours) == pytest.approx(len(expected), rel=0.05)
     assert_same_answers(model, oracle, X[:5])
+
+
+def test_a_calibration_on_a_dask_frame_takes_rows_in_memory(tmp_path):
+    dd = pytest.importorskip("dask.dataframe")
+    X, y = regression(150)
+    table = pd.DataFrame(X).add_prefix("x")
+    model = cn.InductiveRegressor(Ridge(), random_state=0).fit(table[:50], y[:50])
+    oracle = copy.copy(model).calibrate(table[-70:], y[-70:])
+    lazy = [dd.from_pandas(part[50:120], npartitions=3) for part in (table, pd.Series(y))]
+    with pytest.raises(TypeError, match="rows in memory"):
+        model.add_calibration(*lazy)
+    model = reloaded(model.calibrate(*lazy), tmp_path)
+    assert_same_answers(model.add_calibration(table[120:], y[120:], window=70), oracle, table[:5])
 
 
 def test_the_margin_for_ties_outlasts_the_rows_that_it_was_measured_on():

@@ -16,7 +16,7 @@ from ..._common.arrays import Array
 from ..._common.pairs import first_key
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import RowHashes, TrainedOn, count_rows, indexable
+from ...data import RowHashes, TrainedOn, as_labels, count_rows, indexable
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from ..base import Examples, all_or_nothing, is_dask
@@ -261,7 +261,7 @@ def _check_window(window: object) -> None:
 
 def _in_a_list(values: VectorLike) -> VectorLike:
     """One row's value may come bare."""
-    return values if np.asarray(values).ndim else [values]
+    return values if np.asarray(values).ndim else as_labels(values).reshape(1)
 
 
 def _require_both_or_neither(
