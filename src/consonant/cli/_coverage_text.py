@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _MOST_SHORTFALLS_NAMED = 3
 _MOST_LINES_OF_A_SCOPE = 12
-_PERCENTS = Digits(-1, limits=(0, 100))
+_MOST_COUNTED = 100  # whole numbers in a range; the count of more is as good as its width
+_PERCENTS = Digits(place=-1, limits=(0, 100))
 
 
 def print_coverage(
@@ -43,9 +44,11 @@ def print_coverage(
     print_sentences([*findings, *_judgement(verdict, is_promised), *remarks, ""])
 
     shown = _shown_lines(verdict.lines)
-    header = ["", "rows", "promised", "covered", "likely range", _size_heading(space), ""]
-    rows = list(map(_cells, shown))
-    if not any(row[-1] for row in rows):
+    scopes = [displayed(scope) for scope in dict.fromkeys(line.scope for line in shown) if scope]
+    corner = scopes[0] if len(scopes) == 1 else ""
+    header = [corner, "rows", "promised", "covered", "likely range", _size_heading(space), ""]
+    rows = [[_subject(line, names_scope=not corner), *_measures(line)] for line in shown]
+    if not verdict.shortfalls:
         header.pop()
         rows = [row[:-1] for row in rows]
     print_grid(header, rows)
@@ -77,10 +80,10 @@ def _finding(line: CoverageLine, space: OutcomeSpace) -> str:
     else:
         regions, truth = "ranges", "the true value"
         extent = f"were {size} wide on average"
-        if isinstance(space, NumberSpace) and space.is_whole:
+        if isinstance(space, NumberSpace) and space.is_whole and line.mean_size < _MOST_COUNTED:
             extent = f"spanned {size} whole number{'' if size == '1' else 's'} on average"
     if np.isinf(line.mean_size):
-        extent = "some or all were unbounded"
+        extent = "not all of them were bounded"
     return (
         f"{percent(line.alpha)}% {regions} held {truth} {shown_share(line.coverage)} of the time,"
         f" and {extent}."
@@ -115,21 +118,19 @@ def _size_heading(space: OutcomeSpace) -> str:
     return "mean volume" if isinstance(space, JointSpace) else "mean size"
 
 
-def _cells(line: CoverageLine) -> list[str]:
-    mark = "" if line.is_conclusive else "too few"
+def _measures(line: CoverageLine) -> list[str]:
     return [
-        _subject(line),
         f"{line.rows:,}",
         f"{percent(line.alpha)}%" if line.is_promised else "-",
         shown_share(line.coverage),
         shown_shares(line.low, line.high),
         shown_width(line.mean_size),
-        "falls short" if line.falls_short else mark,
+        "falls short" if line.falls_short else "",
     ]
 
 
-def _subject(line: CoverageLine) -> str:
+def _subject(line: CoverageLine, names_scope: bool) -> str:
     if line.scope is None:
-        return "all"
+        return "(all)"
     name = "(missing)" if pd.isna(line.name) else displayed(line.name)
-    return f"{displayed(line.scope)} {name}"
+    return f"{displayed(line.scope)} {name}" if names_scope else name

@@ -18,7 +18,7 @@ from rich.text import Text
 
 from .._common.arrays import Array
 from .._common.status_line import status_hidden
-from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen
+from ..imprecise import UNSEEN, Contour, LabelContour, NumberSpace, apart_from_unseen, percent
 from ..tables import Digits, Notes, Piece, displayed, printable, shown_cells
 from ._verdicts import what_a_verdict_means, with_verdicts
 
@@ -28,7 +28,7 @@ _COLUMN_GAP = 2
 _FULL_BAR = 40  # characters
 _SHOWN_NUMBERS = 18  # with the mean and the answers, about one screen
 _BULK = (0.01, 0.99)  # the quantiles between which bars are drawn, so that outliers get none
-_PLAUSIBILITIES = Digits(-3)
+_PLAUSIBILITIES = Digits(place=-3)
 _NUMBER = re.compile(r"-?[\d,]+(?P<decimals>(?:\.\d+)?)")
 
 
@@ -50,13 +50,19 @@ def print_table(pieces: Iterable[Piece], levels: list[float], notes: Notes) -> N
         rows += shown_cells(shown_piece)
     _line_up_points(rows, range(n_inputs, len(header)))
     width = Console().width
-    shown = _columns_that_fit(header, rows, n_inputs, width)
-    for number, positions in enumerate(_tables_that_fit(shown, header, rows, width)):
+    widths = list(map(_column_width, zip(header, *rows, strict=True)))
+    shown = _columns_that_fit(widths, n_inputs, width)
+    by_level = _columns_by_level(header, n_inputs, levels)
+    tables = [
+        table
+        for of_target in _split_by_target(shown, header, widths, width)
+        for table in _split_by_level(of_target, by_level, widths, width)
+    ]
+    for number, positions in enumerate(tables):
         if number:
             print_sentences([""])
-        print_grid(
-            [header[at] for at in positions], [[row[at] for at in positions] for row in rows]
-        )
+        cells = [[row[at] for at in positions] for row in rows]
+        print_grid([header[at] for at in positions], cells)
     if any(heading.startswith("verdict_") for heading in header[n_inputs:]):
         notes.add(what_a_verdict_means(levels[0]))
     if len(rows) < n_rows or len(shown) < len(header):
@@ -157,26 +163,43 @@ def _headings(piece: Piece) -> list[str]:
     return headings
 
 
-def _columns_that_fit(
-    header: list[str], rows: list[list[str]], n_inputs: int, width: int
-) -> list[int]:
-    widths = list(map(_column_width, zip(header, *rows, strict=True)))
+def _columns_that_fit(widths: list[int], n_inputs: int, width: int) -> list[int]:
     n_kept = n_inputs
     while n_kept > 1 and sum(widths[:n_kept]) + sum(widths[n_inputs:]) > width:
         n_kept -= 1
-    return [*range(n_kept), *range(n_inputs, len(header))]
+    return [*range(n_kept), *range(n_inputs, len(widths))]
 
 
-def _tables_that_fit(
-    shown: list[int], header: list[str], rows: list[list[str]], width: int
+def _split_by_target(
+    shown: list[int], header: list[str], widths: list[int], width: int
 ) -> list[list[int]]:
     """Several targets that are too wide together get a table each, after the user's column."""
-    widths = list(map(_column_width, zip(header, *rows, strict=True)))
     starts = [at for at in shown if header[at].endswith("\nprediction")]
     if not starts or sum(widths[at] for at in shown) <= width:
         return [shown]
     inputs = [at for at in shown if at < starts[0]]
     return [[*inputs, *range(start, stop)] for start, stop in pairwise([*starts, len(header)])]
+
+
+def _columns_by_level(header: list[str], n_inputs: int, levels: list[float]) -> list[set[int]]:
+    names = [rf"(verdict|low|high|set)_{re.escape(percent(level))}(_\d+)?" for level in levels]
+    answers = range(n_inputs, len(header))
+    return [{at for at in answers if re.fullmatch(name, header[at])} for name in names]
+
+
+def _split_by_level(
+    shown: list[int], by_level: list[set[int]], widths: list[int], width: int
+) -> list[list[int]]:
+    """Levels that do not fit go on in another table, so that no number is folded."""
+    common = set(shown).difference(*by_level)
+    tables = [common]
+    for of_level in by_level:
+        columns = of_level.intersection(shown)
+        needed = sum(widths[at] for at in tables[-1] | columns) - _COLUMN_GAP  # none after the last
+        if needed > width and tables[-1] != common:
+            tables.append(common)
+        tables[-1] = tables[-1] | columns
+    return list(map(sorted, tables))
 
 
 def _column_width(cells: Iterable[str]) -> int:

@@ -99,7 +99,7 @@ def _print_in_words(shuffled: Evaluation, later: Evaluation | None) -> None:
             later.outcome_space,
             setting="In time order, with each row predicted from earlier ones",
             is_promised=False,
-            remarks=_on_predictions(later),
+            remarks=_remarks(later),
         )
         print_sentences([""])
         setting = "With the rows shuffled"
@@ -107,17 +107,27 @@ def _print_in_words(shuffled: Evaluation, later: Evaluation | None) -> None:
         shuffled.verdict(),
         shuffled.outcome_space,
         setting=setting,
-        remarks=_on_predictions(shuffled),
+        remarks=_remarks(shuffled),
     )
 
 
-def _on_predictions(evaluation: Evaluation) -> list[str]:
-    measures = evaluation.to_frame().iloc[0]
-    if "point_accuracy" in measures:
-        return [f"The prediction was right {shown_share(measures['point_accuracy'])} of the time."]
-    if "mean_abs_error" in measures:
-        return [f"The prediction was off by {shown_width(measures['mean_abs_error'])} on average."]
-    return []
+def _remarks(evaluation: Evaluation) -> list[str]:
+    """What a verdict lacks: a size where the mean is infinite, and the prediction's error."""
+    measures = evaluation.to_frame()
+    remarks = [
+        f"Of the {percent(level)}% regions, {shown_share(line['unbounded'])} were unbounded, and"
+        f" the median size was {shown_width(line['median_size'])}."
+        for level, line in measures.iterrows()
+        if 0 < line.get("unbounded", 0) < 1
+    ]
+    first = measures.iloc[0]
+    if "point_accuracy" in first:
+        right = shown_share(first["point_accuracy"])
+        remarks.append(f"The prediction was right {right} of the time.")
+    if "mean_abs_error" in first:
+        error = shown_width(first["mean_abs_error"])
+        remarks.append(f"The prediction was off by {error} on average.")
+    return remarks
 
 
 def _measures(shuffled: Evaluation, later: Evaluation | None, data: Dataset) -> pd.DataFrame:

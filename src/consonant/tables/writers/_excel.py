@@ -5,8 +5,8 @@ from __future__ import annotations
 import datetime
 import io
 import math
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from ..shown._roles import AnswerRoles
-from ._excel_formats import GENERAL, TIME_FORMATS, SheetStyle, text_width
+from ._excel_formats import GENERAL, TIME_FORMATS, ColumnLook, column_looks, text_width
 from ._piece import Piece
 from ._typed import TypedRows, typed_rows
 from ._values import as_text
@@ -46,7 +46,7 @@ class _Sheet(Worksheet):  # type: ignore[misc]
 def to_excel(path: Path, pieces: Iterable[Piece]) -> None:
     pieces = _within_rows(pieces)
     first = next(pieces)
-    style = SheetStyle(AnswerRoles.of(first), first.limits, first.n_inputs, first.is_from_text)
+    looks_of = partial(column_looks, roles=AnswerRoles.of(first), limits=first.limits)
     table = typed_rows(chain([first], pieces), path.parent)
     # Zipped in memory: XlsxWriter leaves open a file that fails midway, and complains at exit.
     packed = io.BytesIO()
@@ -55,7 +55,7 @@ def to_excel(path: Path, pieces: Iterable[Piece]) -> None:
     book.set_properties({"created": datetime.datetime(2000, 1, 1)})
     sheet = book.add_worksheet(worksheet_class=_Sheet)
     _write_header(book, sheet, table)
-    widths = _write_rows(book, sheet, table, style)
+    widths = _write_rows(book, sheet, table, looks_of)
     for position, width in enumerate(widths):
         sheet.set_column(position, position, min(width + _COLUMN_MARGIN, _WIDEST_COLUMN))
     try:
@@ -76,7 +76,10 @@ def _write_header(book: xlsxwriter.Workbook, sheet: Worksheet, table: TypedRows)
 
 
 def _write_rows(
-    book: xlsxwriter.Workbook, sheet: Worksheet, table: TypedRows, style: SheetStyle
+    book: xlsxwriter.Workbook,
+    sheet: Worksheet,
+    table: TypedRows,
+    looks_of: Callable[[list[list[object]]], list[ColumnLook]],
 ) -> list[int]:
     """Gives the width that each column needs."""
 
@@ -88,7 +91,7 @@ def _write_rows(
     widths = [math.ceil(_BOLD_WIDTH * text_width(name)) for name in table.header]
     line = 0
     for columns in table.pieces:
-        looks = style.looks(columns)
+        looks = looks_of(columns)
         widths = [max(width, look.width) for width, look in zip(widths, looks, strict=True)]
         for row, cells in enumerate(zip(*columns, strict=True)):
             line += 1

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import datetime
 import unicodedata
-from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -42,26 +41,16 @@ class ColumnLook(NamedTuple):
     width: int  # in characters
 
 
-@dataclass(frozen=True)
-class SheetStyle:
-    """What is known of a table's columns from its first piece."""
-
-    roles: AnswerRoles
-    limits: Limits
-    n_inputs: int
-    is_from_text: bool
-
-    def looks(self, columns: list[list[object]]) -> list[ColumnLook]:
-        """For one piece."""
-        looks: dict[int, ColumnLook] = {}
-        for target in self.roles.targets:
-            looks |= _answer_looks(target, columns, self.limits)
-        for at in self.roles.probabilities:
-            looks[at] = _probability_look(columns[at])
-        for at, cells in enumerate(columns):
-            if at not in looks:
-                looks[at] = _plain_look(cells, is_typed=self.is_from_text and at < self.n_inputs)
-        return [looks[at] for at in range(len(columns))]
+def column_looks(
+    columns: list[list[object]], roles: AnswerRoles, limits: Limits
+) -> list[ColumnLook]:
+    """For one piece."""
+    looks: dict[int, ColumnLook] = {}
+    for target in roles.targets:
+        looks |= _answer_looks(target, columns, limits)
+    for at in roles.probabilities:
+        looks[at] = _probability_look(columns[at])
+    return [looks.get(at) or _plain_look(cells) for at, cells in enumerate(columns)]
 
 
 def text_width(text: str) -> int:
@@ -127,7 +116,7 @@ def _exponent_format(n_decimals: int) -> str:
     return f"0.{'0' * max(n_decimals, 1)}E+00"
 
 
-def _plain_look(cells: list[object], is_typed: bool) -> ColumnLook:
+def _plain_look(cells: list[object]) -> ColumnLook:
     """For the user's own cells, and for answers that belong to no interval."""
     formats = [GENERAL] * len(cells)
     widths = {0}
@@ -136,7 +125,7 @@ def _plain_look(cells: list[object], is_typed: bool) -> ColumnLook:
         if isinstance(cell, str):
             texts.add(cell)
         elif isinstance(cell, int | float):
-            formats[row], width = _number_look(cell, is_typed)
+            formats[row], width = _number_look(cell)
             widths.add(width)
         elif isinstance(cell, datetime.timedelta):
             widths.add(len(str(cell.days * 24)) + len(TIME_FORMATS[datetime.time]))
@@ -146,13 +135,13 @@ def _plain_look(cells: list[object], is_typed: bool) -> ColumnLook:
     return ColumnLook(formats, max(widths))
 
 
-def _number_look(number: float, is_typed: bool) -> tuple[str, int]:
+def _number_look(number: float) -> tuple[str, int]:
     width = len(str(number))
     if width <= _GENERAL_CHARACTERS:
         return GENERAL, width
     if isinstance(number, int) or (number.is_integer() and abs(number) < 10**_MOST_DIGITS):
         return "0", width  # an identifier, perhaps, which General would show as 1.23E+11
-    place = None if is_typed else last_place_if_computed(number)
+    place = last_place_if_computed(number)
     if place is None or place < -_MOST_DECIMALS or abs(number) >= 10**_MOST_DIGITS:
         return GENERAL, _GENERAL_CHARACTERS + 1
     n_decimals = max(-place, 0)
