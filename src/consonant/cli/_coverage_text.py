@@ -46,7 +46,7 @@ def print_coverage(
     shown = _shown_lines(verdict.lines)
     scopes = [displayed(scope) for scope in dict.fromkeys(line.scope for line in shown) if scope]
     corner = scopes[0] if len(scopes) == 1 else ""
-    header = [corner, "rows", "promised", "covered", "likely range", _size_heading(space), ""]
+    header = [corner, "rows", "promised", "coverage", "likely range", _size_heading(space), ""]
     rows = [[_subject(line, names_scope=not corner), *_measures(line)] for line in shown]
     if not verdict.shortfalls:
         header.pop()
