@@ -62,7 +62,9 @@ class Piece:
         return cls(list(frame.columns), columns)
 
     @classmethod
-    def of_answers(cls, answers: Mapping[str, Array], whole: Container[str] = ()) -> Self:
+    def of_answers(
+        cls, answers: Mapping[str, Array], whole: Container[str] = (), limits: Limits = NO_LIMITS
+    ) -> Self:
         """Take arrays as columns.
 
         Parameters
@@ -71,6 +73,8 @@ class Piece:
             By name. Each keeps its type.
         whole : list of str, default=()
             The names of those whose floats are whole numbers, or else infinite.
+        limits : (float, float), default=(-inf, inf)
+            The least and the greatest outcome.
 
         Returns
         -------
@@ -79,7 +83,7 @@ class Piece:
         """
         columns = [pd.Series(values, dtype=values.dtype) for values in answers.values()]
         positions = tuple(at for at, name in enumerate(answers) if name in whole)
-        return cls(list(answers), columns, whole=positions)
+        return cls(list(answers), columns, whole=positions, limits=limits)
 
     def after(self, table: Table) -> Piece:
         """Put these columns after a table's own.
