@@ -5,14 +5,27 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 from itertools import pairwise
-from typing import cast
+from typing import Protocol, runtime_checkable
 
-from ...imprecise import IntegerRegion, NumericRegion, Region
 from ._digits import Digits
 from ._places import NO_LIMITS, Limits
 
 
-def shown_region(region: Region, limits: Limits = NO_LIMITS, prediction: float = math.nan) -> str:
+class Described(Protocol):
+    """Any region. Their package is not imported, since it leads on to the predictors."""
+
+    def describe(self) -> str: ...
+
+
+@runtime_checkable
+class _OnTheLine(Protocol):
+    intervals: list[tuple[float, float]]
+    approximate: bool
+
+
+def shown_region(
+    region: Described, limits: Limits = NO_LIMITS, prediction: float = math.nan
+) -> str:
     """Write one row's region, with its ends rounded outward.
 
     Parameters
@@ -37,17 +50,17 @@ def shown_region(region: Region, limits: Limits = NO_LIMITS, prediction: float =
     >>> shown_region(model.predict_region([10], alpha=0.2)[0])
     '8.7 to 11.3'
     """
-    if not isinstance(region, NumericRegion):
+    if not isinstance(region, _OnTheLine):
         return region.describe()
-    intervals = cast(list[tuple[float, float]], region.intervals)
-    if isinstance(region, IntegerRegion):
+    intervals = region.intervals
+    if all(end.is_integer() or math.isinf(end) for ends in intervals for end in ends):
         intervals = [(_as_whole(low), _as_whole(high)) for low, high in intervals]
     text = " or ".join(_shown_intervals(intervals, limits, prediction)) or "empty"
     return f"{text}, approximate" if region.approximate else text
 
 
 def _as_whole(end: float) -> float:
-    return int(end) if end.is_integer() else end
+    return int(end) if math.isfinite(end) else end
 
 
 def _shown_intervals(
