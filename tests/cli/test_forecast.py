@@ -69,7 +69,7 @@ def test_a_run_tells_its_promise_and_its_backtest(run, sales):
     for words in (
         forecaster.guarantee.at(0.1),
         "by horizon, 1: {:.0%}, 2: {:.0%}".format(*backtest.coverage),
-        f"mean error was {ours:.5g}, and the seasonal naive forecast's {naive:.5g}",
+        f"mean error was {ours:.3g}, and the seasonal naive forecast's {naive:.3g}",
         "--min -inf",
         "--no-integer",
     ):
