@@ -99,3 +99,12 @@ def test_a_verdict_in_words(capsys, outcomes, is_promised, words):
     print_coverage(result.verdict(), result.outcome_space, is_promised=is_promised)
     text = in_one_line(capsys.readouterr().out)
     assert words in text and "kept" not in text
+
+
+@pytest.mark.parametrize("targets", ["--target y", "--target y --target z"])
+def test_a_prediction_stops_at_limits_that_are_not_round(run, show, rng, targets):
+    y, z = rng.uniform(-200, 400, (2, 200)).clip(1.5, 254.5)
+    write("old.csv", x=rng.normal(size=200), y=y, z=z)
+    write("new.csv", x=[0])
+    text = show(f"predict new.csv --train old.csv {targets} --min 1.5 --max 254.5 --learner linear")
+    assert text.split()[-2:] == ["1.5", "254.5"]

@@ -15,6 +15,7 @@ from ..dated import DatedPredictor
 from ..evaluation import CoverageTally
 from ..imprecise import (
     Contour,
+    JointSpace,
     LabelSpace,
     NumberSpace,
     NumericContour,
@@ -189,8 +190,13 @@ class Answerer:
 
 def piece_of(columns: dict[str, Array], space: OutcomeSpace, is_alike: bool) -> Piece:
     """Whole answers get an integer type if, by `is_alike`, no other piece will need infinity."""
-    if not (isinstance(space, NumberSpace) and space.is_whole):
+    if isinstance(space, JointSpace):  # whose learnt limits, 0, 1 and 100, are round already
+        return Piece.of_answers(columns, limits=(space.given.low, space.given.high))
+    if not isinstance(space, NumberSpace):
         return Piece.of_answers(columns)
+    limits = (space.low, space.high)
+    if not space.is_whole:
+        return Piece.of_answers(columns, limits=limits)
     numbers = [name for name, values in columns.items() if values.dtype != bool]
     whole = [name for name in numbers if not name.endswith("probability")]
     as_integers = {
@@ -198,4 +204,4 @@ def piece_of(columns: dict[str, Array], space: OutcomeSpace, is_alike: bool) -> 
         for name in whole
         if (is_alike or name == "prediction") and np.all(np.abs(columns[name]) < _LARGEST_INTEGER)
     }
-    return Piece.of_answers(columns | as_integers, set(whole) - set(as_integers))
+    return Piece.of_answers(columns | as_integers, set(whole) - set(as_integers), limits)
