@@ -169,6 +169,39 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise TypeError("cv= trains a model for each fold, so call fit; or leave cv out")
         return self._keep(conformal.calibrate(X, y, groups, classes=classes))
 
+    def add_calibration(
+        self,
+        X: TableLike,
+        y: VectorLike,
+        groups: VectorLike | None = None,
+        *,
+        window: int | None = None,
+    ) -> Self:
+        """Add rows to those that calibrate the model, and drop the oldest if there is a window.
+
+        Nothing is trained again. With over 10 labels no row can be dropped, and no subject return.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows from the oldest to the latest, as in `InductiveClassifier.add_calibration`.
+        y : array-like of shape (n_samples,)
+            Their labels, with no gaps.
+        groups : array-like of shape (n_samples,), optional
+            Each row's subject, if the earlier rows had one.
+        window : int, optional
+            Keep only so many of the latest rows. By default all rows stay.
+
+        Returns
+        -------
+        self
+            The classifier, calibrated on the earlier rows and these.
+        """
+        conformal = copy.copy(self._fitted)
+        if not isinstance(conformal, InductiveClassifier):
+            raise TypeError("cv= trains a model for each fold, so call fit; or leave cv out")
+        return self._keep(conformal.add_calibration(X, y, groups, window=window))
+
     def predict_proba(self, X: TableLike) -> Array:
         """Estimate the probability of each label.
 

@@ -24,6 +24,9 @@ class ExactInductive(InductiveClassifier):
         assert self.tallies_ is not None
         return self.tallies_.for_log_loss(self._uncalibrated(X))
 
+    def _lose_probabilities(self) -> None:
+        raise ValueError(f"the probabilities would not be exact: {self._why_no_probabilities}")
+
 
 class ExactCross(CrossClassifier):
     """Only a fold's own rows are exchangeable with a new row under its model, so it keeps those."""

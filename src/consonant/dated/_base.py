@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Self
+from typing import NoReturn, Self
 
 import numpy as np
 
@@ -55,6 +55,26 @@ class Dated(DatedParts):
         """
         self.within_.calibrate(self._features(self._as_table(X)), y, groups, **options)
         return self
+
+    def add_calibration(self, *rows: object, **options: object) -> NoReturn:
+        """Refuse: later rows are calibrated by a backtest, which only `fit` runs.
+
+        Parameters
+        ----------
+        *rows : tuple
+            Not read.
+        **options : dict
+            Not read.
+
+        Raises
+        ------
+        TypeError
+            Always.
+        """
+        raise TypeError(
+            "a dated predictor calibrates later rows by a backtest, which takes no more rows: fit"
+            " again on all the rows; or, if time does not matter, use recommend(X, y, time=None)"
+        )
 
     def partial_fit(
         self, X: TableLike, y: VectorLike, groups: VectorLike | None = None, **options: VectorLike
