@@ -157,6 +157,9 @@ def _from_version_7(names: set[str], attributes: Attributes, origin: Origin) -> 
     """Nothing was kept of the columns' values, nor of the order of the calibration rows."""
     if "columns_" in attributes and names & _CHECK_COLUMNS:
         attributes["column_summary_"] = None
+    is_inductive = names & {"InductiveClassifier", "InductiveRegressor", "JointRegressor"}
+    if is_inductive and "categories_" in attributes:
+        attributes["record_"] = None
 
 
 _STEPS: dict[int, Step] = {
