@@ -13,6 +13,8 @@ import consonant as cn
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
 PENGUINS = ROOT / "examples" / "penguins.csv"
+# For a test whose new rows are unlike the old by design, or that draws thousands of batches.
+with_unlike_rows = pytest.mark.filterwarnings("ignore::consonant.UnlikeRowsWarning")
 PAPER = json.loads((DATA / "paper.json").read_text())
 
 few_rows = pytest.mark.filterwarnings("ignore::consonant.ConformalWarning")

@@ -152,6 +152,18 @@ def test_a_folder_on_a_local_cluster(job):
     assert_complete(job)
 
 
+def test_unlike_rows_are_counted_over_all_the_parts(client, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    x = np.random.default_rng(0).uniform(10, 20, 200)
+    pd.DataFrame({"x": x, "y": x + np.sin(9 * x)}).to_csv("old.csv", index=False)
+    Path("in").mkdir()
+    for k in range(3):
+        pd.DataFrame({"x": [*x[:20], 9e6]}).to_parquet(f"in/{k}.parquet")
+    assert main(["fit", "old.csv", "--target", "y", "--learner", "linear", "--out", "m"]) == 0
+    assert predict_on(client) == 0
+    assert capsys.readouterr().err.count("'x' is far out of range in 3 of 63 rows") == 1
+
+
 def test_counts_run_over_all_the_parts_of_a_folder(client, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     pd.DataFrame({"c": ["big"] * 76 + ["small"] * 4, "y": range(80)}).to_csv("old.csv", index=False)

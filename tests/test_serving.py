@@ -13,7 +13,7 @@ import pytest
 
 import consonant as cn
 from consonant.cli import main
-from tests.helpers import ROOT
+from tests.helpers import ROOT, with_unlike_rows
 
 PENGUINS = ROOT / "examples" / "penguins.csv"
 SECONDS_TO_WAIT = 60
@@ -98,6 +98,7 @@ def ask(model_path):
 ROWS = json.loads(pd.read_csv(PENGUINS)[::60].to_json(orient="records"))
 
 
+@with_unlike_rows
 def test_the_server_gives_the_models_answers(ask, model_path):
     by = [row["species"] for row in ROWS]
     expected = cn.load(model_path).predict_frame(ROWS, alpha=0.2, by=by).to_numpy().tolist()

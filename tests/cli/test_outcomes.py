@@ -113,7 +113,7 @@ def test_unseen_categories_and_unbounded_rows_are_counted(run, rng, short_pieces
     assert "'c' was not seen in training: 3\n" in result.err
     assert "105 of 155 rows is unbounded" in result.err
     assert "('small': 102, 'new': 2, 'odd': 1)" in result.err
-    assert result.err.count("warning") == 1
+    assert result.err.count("unbounded") == 1 and "warning: 'c'" not in result.err
     evaluated = run(f"evaluate old.csv --target y --by c {LINEAR} --time none").err
     assert "4 of 204 rows is unbounded" in evaluated and "whole space" not in evaluated
 

@@ -41,8 +41,25 @@ def test_findings_are_told_once_over_all_pieces_in_the_tables_own_terms(run, new
     assert "'rate' is far out of range in 1 of 300 rows, at 4500%;" in rate
 
 
-def test_a_tables_own_rows_raise_nothing(run, new):
+def test_of_a_tables_own_rows_only_those_with_no_outcome_are_new(run, new):
     assert not warnings_in(run(f"predict old.csv {QUICK} --time none"))
+    blank = new.assign(area=new["area"] / 10.764, built=new["built"].astype(str))
+    pd.concat([pd.read_csv("old.csv"), blank]).to_csv("both.csv", index=False)
+    [told] = warnings_in(run(f"predict both.csv {QUICK} --time none"))
+    assert "'area' has shifted" in told and "in 300 of 300 rows" in told
+
+
+def test_later_dates_are_no_finding_for_a_dated_model(run, rng):
+    days = pd.date_range("2023-01-01", periods=460)
+    table = pd.DataFrame({"date": days, "area": rng.uniform(600, 3000, 460).round()})
+    table["price"] = table["area"] + 3 * np.arange(460) + rng.normal(0, 50, 460)
+    table[:400].to_csv("old.csv", index=False)
+    assert run(f"fit old.csv {QUICK} --out m").code == 0
+    table[400:].to_csv("new.csv", index=False)
+    assert not warnings_in(run("predict new.csv --model m"))
+    table[400:].eval("area = area / 10.764").to_csv("new.csv", index=False)
+    [told] = warnings_in(run("predict new.csv --model m"))
+    assert "'area'" in told
 
 
 def test_an_emptied_column_is_told_once(run, new):

@@ -13,6 +13,7 @@ import consonant as cn
 from consonant.dated import DatedClassifier, DatedRegressor
 from consonant.evaluation import evaluate_in_time_order
 from tests.dated.made_up import cut, kernel_classifier, line, shops, trees
+from tests.helpers import with_unlike_rows
 
 pytestmark = pytest.mark.filterwarnings("ignore:some rows lie further ahead")
 
@@ -31,6 +32,7 @@ def ends(model, rows, **options):
     return np.column_stack([region.low, region.high])
 
 
+@with_unlike_rows
 def test_later_rows_are_covered_by_intervals_that_say_something():
     covered, before, widths = [], [], []
     for seed in range(4):
@@ -159,6 +161,7 @@ def test_categories_are_calibrated_apart():
 
 
 @pytest.mark.parametrize("mondrian", [False, True])
+@with_unlike_rows
 def test_sets_of_labels_allow_for_a_boundary_that_wanders(mondrian):
     covered, before, sizes = [], [], []
     for seed in range(6):

@@ -11,6 +11,7 @@ from sklearn.naive_bayes import GaussianNB
 import consonant as cn
 from consonant import nonconformity as nc
 from consonant.dated import DatedClassifier
+from tests.helpers import with_unlike_rows
 
 LEVELS = {"sick": 0.05, "tired": 0.13, "well": 0.3}
 
@@ -52,6 +53,7 @@ def test_leaving_each_row_out_misses_each_label_just_as_often_as_its_level_allow
         cn.TransductiveClassifier(nc.KNNDistance(), mondrian=True),
     ],
 )
+@with_unlike_rows
 def test_a_label_is_kept_just_when_it_is_at_its_own_level(model, consonance):
     model.fit(*patients(dict.fromkeys(LEVELS, 120)))
     new = 2 * patients(dict.fromkeys(LEVELS, 20), seed=1)[0]

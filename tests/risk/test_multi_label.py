@@ -15,6 +15,7 @@ from sklearn.naive_bayes import BernoulliNB
 from sklearn.svm import LinearSVC
 
 import consonant as cn
+from tests.helpers import with_unlike_rows
 
 X, Y = make_multilabel_classification(1600, n_classes=4, allow_unlabeled=False, random_state=0)
 OLD, NEW = slice(0, 800), slice(800, None)
@@ -89,6 +90,7 @@ def test_leaving_each_row_out_misses_at_most_the_share_allowed():
         assert 0.1 < sum(losses) / 60 <= Fraction(1, 5)
 
 
+@with_unlike_rows
 def test_the_expected_recall_is_just_over_the_target():
     rng = np.random.default_rng(0)
     recalls = []

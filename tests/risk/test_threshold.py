@@ -11,6 +11,7 @@ from sklearn.metrics import precision_score, recall_score
 from sklearn.svm import LinearSVC
 
 import consonant as cn
+from tests.helpers import with_unlike_rows
 
 X, Y = make_classification(6000, 6, weights=[0.7], class_sep=1.5, random_state=0)
 OLD, NEW = slice(0, 3000), slice(3000, None)
@@ -97,6 +98,7 @@ def test_a_precision_out_of_reach_flags_no_row(happened, reason):
     assert not model.predict([0, np.inf]).any()
 
 
+@with_unlike_rows
 def test_a_rare_label_has_enough_of_its_rows_held_out():
     rows = np.append(np.flatnonzero(Y == 0)[:2000], np.flatnonzero(Y == 1)[:40])
     model = for_recall(LogisticRegression()).fit(X[rows], Y[rows])

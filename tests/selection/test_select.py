@@ -13,7 +13,7 @@ from consonant import nonconformity as nc
 from consonant.dated import DatedRegressor
 from consonant.selection import Evidence
 from tests.catalogue import FOR_LABELS, FOR_NUMBERS
-from tests.helpers import classification, regression
+from tests.helpers import classification, regression, with_unlike_rows
 from tests.storage.kept_predictors import ARRAY, KEPT, TRUSTED
 
 pytestmark = pytest.mark.filterwarnings("ignore:nothing")
@@ -158,6 +158,7 @@ def false_share(selection, happened):
 
 
 @pytest.mark.parametrize("case", ["numbers", "categories", "labels", "changed mix"])
+@with_unlike_rows
 def test_the_false_discovery_rate_is_at_its_level(case):
     rng = np.random.default_rng(0)
     shares = []

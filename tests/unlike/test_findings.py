@@ -119,7 +119,9 @@ def test_a_shift_must_be_large_as_well_as_sure(rng):
     old = rng.normal(size=(50_000, 2))
     new = rng.normal(size=(300_000, 2))
     assert not found(old, new + 0.25)
-    assert [(column, kind) for column, kind, _ in found(old, new + [0, 0.7])] == [(1, "shift")]
+    assert [(column, kind) for column, kind, _ in found(old, new + np.array([0, 0.7]))] == [
+        (1, "shift")
+    ]
     assert not found(old, new[:3] + 0.7)
 
 

@@ -111,6 +111,11 @@ def test_precomputed_estimates_in_other_units_are_named():
     assert warnings_of(model.predict_region, estimates[:50] / 1000)
 
 
+def test_bare_errors_say_nothing_of_the_estimates():
+    model = cn.InductiveRegressor("precomputed").calibrate(np.zeros(999), np.arange(999))
+    assert not model.check_columns(np.full(50, 1e5))
+
+
 def test_the_warning_can_be_filtered_alone():
     X, y = table(400)
     model = cn.InductiveRegressor(Ridge()).fit(X, y)
@@ -178,6 +183,9 @@ def test_the_summary_follows_the_rows_that_the_promise_rests_on():
     inductive = cn.InductiveRegressor(Ridge()).fit(X, y)
     assert inductive.check_columns(moved)
     assert not inductive.calibrate(moved, moved_y).check_columns(moved)
+    added = cn.InductiveRegressor(Ridge()).fit(X, y).add_calibration(moved[:20], moved_y[:20])
+    assert added.check_columns(moved)
+    assert not added.add_calibration(moved[20:], moved_y[20:], window=300).check_columns(moved)
     transductive = cn.TransductiveRegressor(Ridge()).fit(X[:40], y[:40])
     assert transductive.check_columns(moved)
     assert not transductive.partial_fit(moved, moved_y).check_columns(moved)

@@ -37,6 +37,8 @@ def _shown(schema: Schema) -> dict[Hashable, Shown]:
     shown: dict[Hashable, Shown] = {
         column.name: Shown(column.name, column.kind, suffix="%" if column.percents else "")
         for column in schema.features
+        # The promise holds within each of its categories, in any mix.
+        if schema.by is None or column.name != schema.by.name
     }
     estimates = schema.estimates
     if estimates is not None and estimates.is_alone and estimates.labels is not None:

@@ -117,6 +117,12 @@ class ColumnSummary(StoredFields):
         """How the table is read."""
         return Layout(self.names, self.kinds)
 
+    @property
+    def constant_columns(self) -> list[Hashable]:
+        """The columns of numbers that had only one value."""
+        edges = self.numbers.edges
+        return [self.names[at] for at in compress(self.layout.measured, edges[0] == edges[-1])]
+
     def without(self, names: Collection[Hashable]) -> Self:
         """Forget the values of some columns, which are then checked only for gaps.
 

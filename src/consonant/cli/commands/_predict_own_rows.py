@@ -84,6 +84,7 @@ def predict_own_rows(
         answered.add(answerer, held.with_notes(notes))
     is_unknown = ~np.isin(table.rows, data.rows)
     if is_unknown.any():
+        totals.checks_columns = True  # only these rows are new
         answerer = replace(answerer, predictor=trained(data, training, notes))
         answered.add(answerer, table.where(is_unknown))
         notes.add("the rows with no outcome are answered by a model of all the others")

@@ -18,6 +18,7 @@ from ...data import check_groups, frame
 from ...imprecise import Contour, JointContour, percent
 from ...predictors import Predictor
 from ...ranking import check_alpha
+from ...unlike import unchecked
 from .._checks import check_outcomes
 from .._row_measures import true_p_values
 from ._change_test import ChangeTest
@@ -130,7 +131,8 @@ class Monitor:
                 "the model was fitted with groups, and rows of one subject that err alike would"
                 " look like a change: pass groups= here too"
             )
-        contour = model.predict_contour(X, by=by, weights=weights)
+        with unchecked():  # the rows were checked when they were answered
+            contour = model.predict_contour(X, by=by, weights=weights)
         if not contour.n_samples and not np.asarray(y).size:
             return self
         outcomes = _outcomes(contour, y)

@@ -155,6 +155,9 @@ class ColumnCheckMixin(ColumnsMixin, ABC):
     def _summarise(self, X: TableLike, groups: Array | None, is_weighted: bool = False) -> None:
         """Weights declare that the rows will shift."""
         summary = ColumnSummary.of(X, group_codes(groups, count_rows(X)))
+        if summary is not None and not self._reads_features():
+            # Outputs that are all 0 are the usual way to calibrate on bare errors.
+            summary = summary.without(summary.constant_columns)
         if summary is not None:
             free = summary.names if is_weighted else self._columns_free_to_shift()
             summary = summary.expecting_shifts(free)

@@ -16,7 +16,7 @@ from ..._common.arrays import Array
 from ..._common.pairs import first_key
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import RowHashes, TrainedOn, as_labels, count_rows, indexable
+from ...data import RowHashes, TrainedOn, as_labels, count_rows, indexable, take_rows
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from ..base import Examples, all_or_nothing, is_dask
@@ -107,7 +107,15 @@ class Adding(Inductive):
             rows = self._extend(earlier.latest(n_earlier), examples)
             assert self.record_ is not None
             self._rows_at_hand = replace(rows, log_odds=self.record_.log_odds)
+            if examples is not None and n_added >= n_earlier:  # the promise now rests on these
+                self._summarise_latest(X, examples)
         return self
+
+    def _summarise_latest(self, X: TableLike, examples: Examples) -> None:
+        """`examples` are the last rows of X."""
+        table = self._aligned(indexable(self._as_table(X)))
+        latest = take_rows(table, np.arange(count_rows(table))[-len(examples) :])
+        self._summarise(latest, examples.groups, is_weighted=examples.weights is not None)
 
     def _record_to_extend(self, X: TableLike) -> CalibrationRecord:
         if is_dask(X):
