@@ -1,6 +1,7 @@
 """The check of new rows' columns: what it names on real tables, its false alarms, and its cost."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def faults(old, new):
             new.assign(**{name: new[name].where(lambda _: [False] * len(new))}),
         )
     for names in (measured, list(old.columns.difference(numbers.columns))):
-        for one, other in zip(names, names[1:], strict=False):
+        for one, other in pairwise(names):
             swapped = new.assign(**{one: new[other], other: new[one]})
             yield "two swapped columns", {one, other}, swapped
 
@@ -98,7 +99,7 @@ def on_real_tables():
         is_right = cases["named"] & ~cases["wrong"]
         detail = f"{is_right.sum()} of {len(cases)}; {cases['wrong'].sum()} named another"
         report(f"the right column is named: {fault}", 100 * is_right.mean(), "%", detail=detail)
-        for case in cases[~is_right].head(40).itertuples():
+        for case in cases[~is_right].itertuples():
             print(f"    missed in {case.table}: {', '.join(sorted(case.touched))}")
 
 

@@ -77,7 +77,7 @@ def shifted_stretches(
     wraps = (stop == n_edges) | ((start > stop) & (start < n_edges))
 
     def share_of(shares: Array) -> Array:
-        return np.clip(shares[stop, every] - shares[start, every] + wraps, 0, 1)
+        return np.asarray(np.clip(shares[stop, every] - shares[start, every] + wraps, 0, 1))
 
     old_share = share_of(old)
     new_share = share_of(new)

@@ -110,7 +110,7 @@ class ColumnSummary(StoredFields):
             np.zeros(len(layout.kinds), dtype=bool),
             rows_per_group,
         )
-        return summary.without(_identifiers(block, layout))
+        return summary.without(list(_identifiers(block, layout)))
 
     @cached_property
     def layout(self) -> Layout:

@@ -123,7 +123,7 @@ def _is_usual_row(summary: ColumnSummary, X: TableLike) -> bool:
             return False
         values = block.numbers[0]
     low, high = summary.numbers.fences
-    return np.count_nonzero((low <= values) & (values <= high)) == len(values)
+    return int(np.count_nonzero((low <= values) & (values <= high))) == len(values)
 
 
 class _Counts:
@@ -182,7 +182,8 @@ class _Counts:
         numbers = self.summary.numbers
         low, high = numbers.fences
         is_usual = (low <= values) & (values <= high)
-        for column in () if is_usual.all() else np.flatnonzero(~is_usual.all(axis=0)):
+        unusual = [] if is_usual.all() else np.flatnonzero(~is_usual.all(axis=0)).tolist()
+        for column in unusual:
             odd = values[~is_usual[:, column], column]
             far = odd[np.isfinite(odd)]
             self.n_gaps[self.summary.layout.measured[column]] += len(odd) - len(far)
@@ -220,9 +221,9 @@ class _Counts:
         is_large = np.where(old > 0, (new >= old + _MORE_GAPS) & has_higher_odds, new > 0)
         # The complete columns count as one test: were gaps rare in many of them, some of those
         # would have shown one in training.
-        level = log_level(1 + np.count_nonzero(old))
+        level = log_level(1 + int(np.count_nonzero(old)))
         sizes = Sizes(summary.n_rows, self.n_rows, summary.rows_per_group)
-        for at in np.flatnonzero(is_large & (sizes.log_chance(old, new) < level)):
+        for at in np.flatnonzero(is_large & (sizes.log_chance(old, new) < level)).tolist():
             yield at, wording(at).gaps(int(self.n_gaps[at]), old[at])
 
     def _of_values(self, wording: WordingOf) -> Iterator[tuple[int, Finding]]:
