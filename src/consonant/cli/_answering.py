@@ -73,6 +73,7 @@ class Answers:
     prediction: Array
     y: Array | None  # with gaps where it is not known
     by: Array | None
+    categories: Array | None  # those that are calibrated apart, from `by` or from a column
 
     def head(self, n_rows: int) -> Answers:
         first = np.arange(min(n_rows, len(self.row_numbers)))
@@ -83,6 +84,7 @@ class Answers:
             self.prediction[first],
             per_row(self.y, first),
             per_row(self.by, first),
+            per_row(self.categories, first),
         )
 
 
@@ -153,7 +155,7 @@ class Answerer:
         # Only with one ranking for all rows does a bounded piece show that the others will be too.
         is_alike = isinstance(self.predictor, InductiveRegressor) and categories is None
         piece = piece_of(columns, self.predictor.outcome_space, is_alike)
-        return Answers(piece.after(table), table.rows, contour, prediction, y, by)
+        return Answers(piece.after(table), table.rows, contour, prediction, y, by, categories)
 
     def note(self, notes: Notes) -> None:
         """Say what holds for all the pieces."""
