@@ -21,6 +21,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import consonant as cn
 from consonant import nonconformity as nc
+from tests.helpers import with_unlike_rows
 
 N_TRAINING = 240
 
@@ -106,6 +107,7 @@ MODELS = {
 
 
 @pytest.mark.parametrize("name", MODELS)
+@with_unlike_rows
 def test_every_predictor_answers_a_row_as_it_does_in_a_frame(name, tmp_path):
     model = MODELS[name]()
     one = answers(model, NEW[1:2])
@@ -379,6 +381,7 @@ def test_partial_fit_takes_one_row_and_its_outcome():
 
 
 @pytest.mark.parametrize("name", ["inductive", "dated", "Venn-Abers", "threshold", "outliers"])
+@with_unlike_rows
 def test_calibrate_takes_a_list_of_dicts(name):
     more, price = homes(100)
     more["rooms"] += 1
@@ -398,6 +401,7 @@ def test_a_refit_forgets_the_last_tables_types():
     assert model.score_input(as_json(NEW)[0] | {"rooms": "many"})["rooms"].tolist() == ["many"]
 
 
+@with_unlike_rows
 def test_a_model_with_no_made_up_rows_goes_by_each_columns_kind():
     """As from a file of the first format."""
     model = MODELS["inductive"]()
