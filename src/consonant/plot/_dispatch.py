@@ -33,6 +33,7 @@ from ._style import plain, require_matplotlib
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _PICTURE_INCHES = (5, 3.3)
 _DOTS_PER_INCH = 150
@@ -114,7 +115,6 @@ def picture(subject: object, form: str, outcome: str | None = None, **options: o
     b'%PDF'
     """
     require_matplotlib()
-    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=_PICTURE_INCHES, layout="constrained")
@@ -124,6 +124,26 @@ def picture(subject: object, form: str, outcome: str | None = None, **options: o
         ax = draw(subject, figure.add_subplot(), **options)
     if outcome is not None and isinstance(subject, LabelContour | NumericContour):
         ax.set_xlabel(plain(outcome))
+    return figure_bytes(figure, form)
+
+
+def figure_bytes(figure: Figure, form: str) -> bytes:
+    """Give a figure as the bytes of a file, which are the same each time.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        What has been drawn.
+    form : {"png", "svg", "pdf"}
+        The file's format.
+
+    Returns
+    -------
+    bytes
+        The file's contents.
+    """
+    from matplotlib import rc_context
+
     file = io.BytesIO()
     with rc_context({"svg.hashsalt": _NAME_SALT}):
         figure.savefig(file, format=form, dpi=_DOTS_PER_INCH, metadata=_NO_DATE.get(form))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,6 +31,7 @@ _SHOWN_PERIODS = 60
 _SHOWN_SEASONS = 4
 _SHOWN_HORIZONS = 4
 _TICK_CHARACTERS = 60  # for all the labels of an axis together
+_TICK_CHARACTERS_IF_SMALL = 42
 _N_TICKS = (2, 7)  # the fewest and the most
 _ROUND_STEP = 5  # periods, to which ticks keep where there is no season
 _MARGIN_PARTS = 20  # the margin around the values is one such part of their range
@@ -107,6 +109,39 @@ def fan_charts(
     return figure.axes[0]
 
 
+def fan_panels(
+    forecaster: Forecaster,
+    new_axes: Callable[[], Axes],
+    alpha: Levels | None = None,
+    side: Side | None = None,
+) -> list[tuple[str, Axes]]:
+    """Draw the six largest series, each on small axes of your own.
+
+    Parameters
+    ----------
+    forecaster : Forecaster
+        It must be fitted.
+    new_axes : callable
+        Gives the axes for one more series. Their ticks suit a width of about four inches.
+    alpha : float or sequence of float, default=(0.1, 0.5)
+        The miss rates of the intervals to shade.
+    side : {"upper", "lower"}, optional
+        For a bound on one side.
+
+    Returns
+    -------
+    list of (str, matplotlib.axes.Axes)
+        Each series' name, and the axes drawn on.
+    """
+    chart = _Chart(forecaster, alpha, side)
+    panels = []
+    for index in chart.largest(_MOST_PANELS):
+        ax = new_axes()
+        chart.draw(ax, index, _TICK_CHARACTERS_IF_SMALL)
+        panels.append((" / ".join(chart.names[index]), ax))
+    return panels
+
+
 class _Chart:
     """What all the panels of one forecaster are drawn from."""
 
@@ -142,7 +177,7 @@ class _Chart:
             positions.append(self.names.index(parts))
         return positions
 
-    def draw(self, ax: Axes, index: int) -> None:
+    def draw(self, ax: Axes, index: int, tick_characters: int = _TICK_CHARACTERS) -> None:
         """The horizontal axis counts periods, so that closed days take no room."""
         from matplotlib import colormaps
 
@@ -171,7 +206,7 @@ class _Chart:
         ax.set_title(title, loc="left", fontsize="medium")
         ax.set(ylim=(bottom, top), xlim=(past[0] - 0.5, edges[-1]))
         ax.set_ylabel(plain(self._forecaster.target_))
-        _label_periods(ax, self._forecaster.calendar_, past[0], future[-1])
+        _label_periods(ax, self._forecaster.calendar_, past[0], future[-1], tick_characters)
 
     def _recent(self, index: int, horizon: int) -> tuple[Array, Array]:
         """The last periods of a series, and their outcomes with NaN for gaps."""
@@ -197,10 +232,10 @@ def _limits(values: Array) -> tuple[float, float]:
     return finite.min() - margin, finite.max() + margin
 
 
-def _label_periods(ax: Axes, calendar: Calendar, first: int, last: int) -> None:
+def _label_periods(ax: Axes, calendar: Calendar, first: int, last: int, characters: int) -> None:
     """In the table's own spelling, and at the same places in each season."""
     longest = calendar.labels(np.array([first, last - 1, last])).astype(str).str.len().max()
-    n_ticks = int(np.clip(_TICK_CHARACTERS // (longest + 2), *_N_TICKS))
+    n_ticks = int(np.clip(characters // (longest + 2), *_N_TICKS))
     step = math.ceil((last - first + 1) / n_ticks)
     season = calendar.season if calendar.season > 1 else _ROUND_STEP
     while season % step and step % season:

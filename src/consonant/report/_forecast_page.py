@@ -1,79 +1,237 @@
-"""The page that explains forecasts."""
+"""The page for forecasts."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .._common.sides import Side
+import numpy as np
+
 from ..forecasting import Forecaster
 from ..imprecise import percent
-from ..plot import picture
-from ..tables import Piece, displayed
-from ._pages import Subject
-from ._sections import Grid, answers_grid, embedded, rendered
+from ..plot import fan_panels
+from ..tables import shown_width
+from . import _pictures, _row_tables, _sizes
+from ._backtest import Record, records_of
+from ._blocks import (
+    Bar,
+    Bars,
+    Block,
+    Grid,
+    Heading,
+    Headline,
+    Opening,
+    Picture,
+    Pictures,
+    Section,
+    rendered,
+)
+from ._findings import Sizes
+from ._rows import RowList
+from ._subject import Subject
+from ._words import counted, joined, share, shortened
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from matplotlib.axes import Axes
 
-_LISTED_ROWS = 36
-_MEASURES = {
-    "mean_width": "mean width",
-    "mean_abs_error": "mean error",
-    "naive_abs_error": "naive error",
-}
+_INNER_LEVEL = 0.5  # of the darker band that makes a lone interval a fan
+_HOW_JUDGED = (
+    "Past forecasts that were made h periods ahead overlap, so every h of them count as one. A line"
+    " falls short if a binomial test on that count rejects the aim, with a chance of 1% shared among"
+    " the lines. Series that move together make such a finding likelier. The naive ranges are the"
+    " naive forecast, give or take the error that it kept within as often as the aim, in each series."
+)
 
 
 def forecast_page(
-    subject: Subject,
-    answers: Piece,
-    forecaster: Forecaster,
-    *,
-    event: str | None = None,
-    side: Side | None = None,
+    subject: Subject, forecaster: Forecaster, sizes: Sizes, lists: Sequence[RowList]
 ) -> str:
-    """Explain the forecasts of one series or many.
+    """Give the verdict on the forecasts of one series or many.
 
     Parameters
     ----------
     subject : Subject
         The target, the promise, the levels and the notes.
-    answers : Piece
-        The output, of which the first rows are listed.
     forecaster : Forecaster
-        What gave it. Its history is drawn, and its backtest listed.
-    event : str, optional
-        The event that the probability and the verdicts are for, as the user wrote it.
-    side : {"upper", "lower"}, optional
-        The side of the bounds, if they have just one.
+        Its history is drawn, and its backtest judged.
+    sizes : Sizes
+        Of the intervals, beside those of a naive forecast.
+    lists : sequence of RowList
+        The forecasts that matter.
 
     Returns
     -------
     str
         The HTML.
     """
-    return rendered(
-        "forecast.html",
-        title=f"Forecasts of {subject.target}",
-        subject=subject,
-        chart=embedded(picture(forecaster, "svg", alpha=subject.levels, side=side)),
-        answers=answers_grid(answers.head(_LISTED_ROWS)),
-        n_rows=len(answers),
-        event=event,
-        backtest=_backtest_grid(forecaster.backtest(subject.levels, side), side),
+    overall, by_horizon = records_of(forecaster.backtest(subject.levels, subject.side))
+    n_series = len(forecaster.series_)
+    naive = "repeats the last season" if forecaster.season_ > 1 else "repeats the last value"
+    each_series = f" in each of {n_series:,} series" if n_series > 1 else ""
+    answers = {
+        "What was predicted?": (
+            f"{subject.target}, for {counted(forecaster.horizon, 'coming period')}{each_series}."
+            f" Each forecast is {subject.what_is_given}."
+        ),
+        _sizes.QUESTION: _precision(subject, sizes, overall, naive),
+        "Was the aim met?": _track_record(subject, overall),
+    }
+    cautions = [
+        *subject.cautions,
+        *_cautions(subject, sizes, overall, by_horizon, n_series * forecaster.horizon),
+    ]
+    sections = [
+        Section("What comes next?", _fans(subject, forecaster)),
+        Section("How did past forecasts fare?", _past_forecasts(overall, by_horizon, naive)),
+        Section("Which forecasts matter?", _tables(subject, lists)),
+    ]
+    opening = Opening(_headline(overall, by_horizon), answers, cautions)
+    return rendered(f"Forecasts of {subject.target}", subject, opening, sections, [_HOW_JUDGED])
+
+
+def _headline(overall: list[Record], by_horizon: list[Record]) -> Headline:
+    if any(record.falls_short for record in overall):
+        return Headline("bad", "Past forecasts missed their aim")
+    if short := [record for record in by_horizon if record.falls_short]:
+        return Headline("bad", f"Past forecasts missed their aim {_ahead(short)}")
+    if overall and overall[0].is_conclusive:
+        return Headline("good", "Past forecasts met their aim")
+    return Headline("plain", "The history is too short to judge the forecasts")
+
+
+def _ahead(records: list[Record]) -> str:
+    horizons = joined([record.horizons for record in records])
+    return f"{horizons} {'period' if horizons == '1' else 'periods'} ahead"
+
+
+def _precision(subject: Subject, sizes: Sizes, overall: list[Record], naive: str) -> str:
+    sentences = []
+    if np.isnan(sizes.mean):
+        sentences.append(f"Every {subject.answer} is unlimited.")
+    elif subject.side is not None:
+        sentences.append(f"The bounds lie {shown_width(sizes.mean)} from the best guess on average.")
+    else:
+        sentences.append(f"The ranges are {shown_width(sizes.mean)} wide on average.")
+    if sizes.without_columns is not None:
+        tighter = "narrower" if subject.side is None else "tighter"
+        sentences.append(
+            f"For a naive forecast, which {naive}, that would be"
+            f" {shown_width(sizes.without_columns)},"
+            f" {_sizes.comparison(sizes.mean, sizes.without_columns, tighter)}."
+        )
+    if overall:
+        sentences.append(
+            f"Past best guesses were off by {shown_width(overall[0].error)} on average, and naive"
+            f" ones by {shown_width(overall[0].naive_error)}."
+        )
+    return " ".join(sentences)
+
+
+def _track_record(subject: Subject, overall: list[Record]) -> str:
+    if not overall:
+        return "Not known: the series are too short for any past forecast to be checked."
+    record = next((each for each in overall if each.falls_short), overall[0])
+    count = (
+        f"Of {counted(record.n_forecasts, 'forecast')} made from earlier dates, the"
+        f" {subject.answer} held the truth in {share(record.coverage)}, against an aim of"
+        f" {percent(record.alpha)}%."
     )
+    if record.falls_short:
+        return f"No. {count} That is too few to be chance."
+    if not record.is_conclusive:
+        return f"Too few to judge. {count}"
+    is_under = round(record.coverage, 3) < round(1 - record.alpha, 3)
+    return f"Yes, over all. {count}{' A gap of that size can be chance.' if is_under else ''}"
 
 
-def _backtest_grid(backtest: pd.DataFrame, side: Side | None) -> Grid:
-    measures = [name for name in _MEASURES if not (side and name == "mean_width")]
+def _cautions(
+    subject: Subject, sizes: Sizes, overall: list[Record], by_horizon: list[Record], n_rows: int
+) -> list[str]:
+    texts = []
+    if sizes.n_unbounded:
+        texts.append(
+            f"For {sizes.n_unbounded:,} of {counted(n_rows, 'forecast')} the {subject.answer} is"
+            " unlimited, and says nothing: their history is too short."
+        )
+    if short := [record for record in by_horizon if record.falls_short]:
+        worst = min(record.coverage for record in short)
+        texts.append(f"At {_ahead(short)}, past forecasts held as seldom as {share(worst)}.")
+    if overall and overall[0].error > overall[0].naive_error:
+        texts.append("The best guesses have been no better than the naive ones.")
+    return [
+        *texts,
+        f"The {subject.level} is a rate over a long run. It is no promise for one forecast, for a"
+        " total of several, or for a change that the history gives no sign of.",
+    ]
+
+
+def _fans(subject: Subject, forecaster: Forecaster) -> list[Block]:
+    levels = subject.levels
+    if len(levels) == 1 and subject.side is None and subject.alpha < _INNER_LEVEL:
+        levels = [subject.alpha, _INNER_LEVEL]
+    panels = fan_panels(forecaster, _pictures.new_axes, levels, subject.side)
+    pictures = [_fan(name or subject.target, ax) for name, ax in panels]
+    text = "The black line is the recent past, and the blue line the best guess."
+    text += f" The shading is the {subject.answer}, by how often it should hold."
+    if len(panels) < len(forecaster.series_):
+        text += f" These are the {len(panels)} largest of {len(forecaster.series_):,} series."
+    return [text, Pictures(pictures)]
+
+
+def _fan(name: str, ax: Axes) -> Picture:
+    """The caption and the text say what the titles, and most of the legend, would."""
+    ax.set_title("", loc="left")
+    ax.set_ylabel("")
+    for line in ax.lines:
+        line.set_label(None)
+    for band in ax.collections:
+        band.set_label(str(band.get_label()).split()[0])
+    _pictures.tidy_ticks(ax.yaxis)
+    return Picture(shortened(name), _pictures.embedded(ax))
+
+
+def _past_forecasts(overall: list[Record], by_horizon: list[Record], naive: str) -> list[Block]:
+    if not overall:
+        return []
+    records = [*overall, *(by_horizon if len(by_horizon) > 1 else [])]
     rows = [
         [
-            f"{percent(line['alpha'])}%",
-            f"{line['horizon']:,}",
-            f"{line['forecasts']:,}",
-            f"{line['coverage']:.1%}",
-            *(displayed(line[name]) for name in measures),
+            record.horizons,
+            f"{record.n_forecasts:,}",
+            f"{percent(record.alpha)}%",
+            share(record.coverage),
+            _finding(record),
+            shown_width(record.error),
+            shown_width(record.naive_error),
         ]
-        for line in backtest[backtest["forecasts"] > 0].to_dict("records")
+        for record in records
     ]
-    header = ["aim", "horizon", "forecasts", "covered", *(_MEASURES[name] for name in measures)]
-    return Grid(header, rows)
+    header = ["Periods ahead", "Forecasts", "Aim", "Held", "Finding", "Average error", "Naive error"]
+    failures = [at for at, record in enumerate(records) if record.falls_short]
+    error, naive_error = overall[0].error, overall[0].naive_error
+    bars = [
+        Bar("These forecasts", error, shown_width(error)),
+        Bar("Naive forecasts", naive_error, shown_width(naive_error), is_muted=True),
+    ]
+    return [
+        "Forecasts were made from past dates, without sight of what came after, and then compared"
+        f" with it. A useful one has a smaller average error than the naive one, which {naive}.",
+        Bars(bars),
+        Grid(header, rows, failures),
+    ]
+
+
+def _finding(record: Record) -> str:
+    if record.falls_short:
+        return "✕ Falls short"
+    return "✓ Met" if record.is_conclusive else "Too few to judge"
+
+
+def _tables(subject: Subject, lists: Sequence[RowList]) -> list[Block]:
+    found: list[Block] = []
+    for each in lists:
+        title, text = _row_tables.introduction(subject, each)
+        own = _row_tables.own_columns(each.rows, range(len(each.rows.cells.header)))
+        grid = _row_tables.grid_of([*own, *_row_tables.answer_columns(subject, each)], each.rows)
+        found += [text, grid] if each.kind == "all" else [Heading(title), text, grid]
+    return [*found, *_row_tables.event_key(subject, lists)]

@@ -1,0 +1,70 @@
+"""Whether past forecasts met their aim.
+
+Forecasts that are made h periods ahead share h − 1 periods of surprise with the next, so they miss
+in runs, and only every h-th is counted as news. The horizons forecast the same outcomes, so together
+they count for no more than the mean of them.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import bdtr
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FALSE_VERDICT = 0.01  # half for all horizons together, and half for each apart
+_MOST_BANDS = 12
+# Forecasts are too few to judge if coverage under this part of the aim could pass for chance.
+_TELLING_PART = 0.75
+
+
+@dataclass(frozen=True)
+class Record:
+    """The past forecasts at one level, and at some horizons."""
+
+    alpha: float
+    horizons: str
+    n_forecasts: int
+    coverage: float
+    error: float
+    naive_error: float
+    falls_short: bool
+    is_conclusive: bool
+
+
+def records_of(backtest: pd.DataFrame) -> tuple[list[Record], list[Record]]:
+    """One for each level; and at the first level, one for each horizon or band of them."""
+    levels = [lines for _, lines in backtest.query("forecasts > 0").groupby("alpha", sort=False)]
+    if not levels:
+        return [], []
+    overall = [_record(lines, _FALSE_VERDICT / 2 / len(levels)) for lines in levels]
+    first = levels[0]
+    bands = np.array_split(np.arange(len(first)), min(len(first), _MOST_BANDS))
+    return overall, [_record(first.iloc[band], _FALSE_VERDICT / 2 / len(bands)) for band in bands]
+
+
+def _record(lines: pd.DataFrame, chance: float) -> Record:
+    alpha = float(lines["alpha"].iloc[0])
+    measures = lines[["coverage", "mean_abs_error", "naive_abs_error"]]
+    coverage, error, naive_error = np.average(measures, axis=0, weights=lines["forecasts"]).tolist()
+    n_independent = math.ceil((lines["forecasts"] / lines["horizon"]).mean())
+
+    def is_too_low(share: float) -> bool:
+        return bool(bdtr(round(share * n_independent), n_independent, 1 - alpha) < chance)
+
+    ends = dict.fromkeys(f"{horizon:,}" for horizon in lines["horizon"].iloc[[0, -1]])
+    return Record(
+        alpha=alpha,
+        horizons=" to ".join(ends),
+        n_forecasts=int(lines["forecasts"].sum()),
+        coverage=coverage,
+        error=error,
+        naive_error=naive_error,
+        falls_short=is_too_low(coverage),
+        is_conclusive=is_too_low(_TELLING_PART * (1 - alpha)),
+    )

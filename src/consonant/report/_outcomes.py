@@ -1,0 +1,143 @@
+"""Predictions beside what happened, and the columns that they rest on."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..tables import shown_width
+from . import _pictures
+from ._blocks import Bar, Bars, Block, Grid, Picture, Pictures, Section
+from ._findings import Check, Effects, Findings
+from ._rows import Rows, by_target
+from ._subject import Subject
+from ._words import counted, named, quoted, share, shortened
+
+_FEWEST_TO_COMPARE = 20  # rows
+_FEWEST_FOR_RELIABILITY = 100
+_MOST_TARGETS_DRAWN = 6
+_MOST_LABELS = 12
+_MOST_COLUMNS = 10
+_WHICH_ROWS = {
+    "new": "the rows whose outcome is known",
+    "held out": "the trial on past rows",
+    "time order": "the trial on the latest past rows",
+}
+
+
+def comparison_section(subject: Subject, findings: Findings) -> Section:
+    check = _fullest_check(findings)
+    if check is None or len(check.sample) < _FEWEST_TO_COMPARE:
+        return Section("What do the answers look like?", _ranges(subject, findings.sample))
+    title = "How do the predictions compare with what happened?"
+    source = f"From {_WHICH_ROWS[check.source]}."
+    if subject.has_labels:
+        return Section(title, _confusion(source, check.confusion))
+    return Section(title, _scatter(source, subject, check.sample))
+
+
+def _fullest_check(findings: Findings) -> Check | None:
+    """The rows' own outcomes, unless they are only a handful."""
+    check = findings.check
+    if check is not None and len(check.sample) >= _FEWEST_TO_COMPARE:
+        return check
+    return findings.trial or check
+
+
+def _ranges(subject: Subject, rows: Rows | None) -> list[Block]:
+    if rows is None or rows.low is None or rows.high is None or len(rows) < 2:
+        return []
+    pictures = []
+    for at, name in enumerate(_captions(subject)):
+        ends = by_target(rows.low)[at], by_target(rows.high)[at]
+        y = None if rows.y is None else by_target(rows.y)[at]
+        picture = _pictures.ranges(by_target(rows.prediction)[at], *ends, y, subject.answer)
+        pictures.append(Picture(name, picture))
+    return ["Each bar is one row. Of a long table, a random few are drawn.", Pictures(pictures)]
+
+
+def _captions(subject: Subject) -> list[str]:
+    return [shortened(name) for name in subject.targets[:_MOST_TARGETS_DRAWN]] or ["The outcome"]
+
+
+def _scatter(source: str, subject: Subject, rows: Rows) -> list[Block]:
+    assert rows.y is not None and rows.covered is not None
+    pictures = []
+    for at, name in enumerate(_captions(subject)):
+        prediction, y = by_target(rows.prediction)[at], by_target(rows.y)[at]
+        error = shown_width(float(np.median(np.abs(prediction - y))))
+        picture = _pictures.against_outcomes(prediction, y, rows.covered == 1)
+        pictures.append(Picture(f"{name}: half of the guesses are within {error}", picture))
+    return [
+        f"{source} Each mark is a row, and the nearer the dashed line, the better its best guess. A"
+        f" cross is a row whose {subject.answer} missed. Of a long table, a random part is drawn.",
+        Pictures(pictures),
+    ]
+
+
+def _confusion(source: str, confusion: Mapping[tuple[object, object], int]) -> list[Block]:
+    """A line for each label, since a square of them would not fit a page."""
+    guesses: defaultdict[object, Counter[object]] = defaultdict(Counter)
+    for (label, prediction), count in confusion.items():
+        guesses[label][prediction] += count
+    labels = sorted(guesses, key=lambda label: (-guesses[label].total(), str(label)))
+    n_rows = sum(confusion.values())
+    accuracy = sum(guesses[label][label] for label in labels) / n_rows
+    text = (
+        f"{source} The single best guess was right in {share(accuracy)} of them. Always guessing"
+        f" {quoted(labels[0])} would be right in {share(guesses[labels[0]].total() / n_rows)}."
+    )
+    if len(labels) > _MOST_LABELS:
+        text += f" These are the {_MOST_LABELS} commonest of {len(labels):,} labels."
+    header = ["True label", "Rows", "Guessed right", "Most often taken for"]
+    return [text, Grid(header, [_guesses(label, guesses[label]) for label in labels[:_MOST_LABELS]])]
+
+
+def _guesses(label: object, guesses: Counter[object]) -> list[str]:
+    n_rows = guesses.total()
+    wrong = sorted(guesses.keys() - {label}, key=lambda guess: (-guesses[guess], str(guess)))
+    mistake = f"{named(wrong[0])} ({share(guesses[wrong[0]] / n_rows)})" if wrong else ""
+    return [named(label), f"{n_rows:,}", share(guesses[label] / n_rows), mistake]
+
+
+def reliability_section(findings: Findings) -> Section:
+    title = "Can the probabilities be believed?"
+    for check in filter(None, (findings.check, findings.trial)):
+        if check.reliability is None or len(check.sample) < _FEWEST_FOR_RELIABILITY:
+            continue
+        text = (
+            f"From {_WHICH_ROWS[check.source]}. Of the rows that are given a chance of 20%, about"
+            " 20% should come true, so the points should lie near the dashed line. A long bar means"
+            " that few rows were given that chance."
+        )
+        caption = f"The chance of {shortened(check.reliability.subject)}"
+        picture = Picture(caption, _pictures.reliability(check.reliability))
+        return Section(title, [text, Pictures([picture])])
+    return Section(title, [])
+
+
+def columns_section(effects: Effects | None) -> Section:
+    title = "Which columns matter?"
+    if effects is None:
+        return Section(title, [])
+    rows = counted(effects.n_rows, "row" if effects.are_new_rows else "past row")
+    how = f"Each column in turn was shuffled among {rows} that the model had not learnt from."
+    if not effects.by_column:
+        return Section(title, [f"{how} None of them clearly helped the predictions."])
+    shown = list(effects.by_column.items())[:_MOST_COLUMNS]
+    if effects.measure == "error":
+        meaning = "The bar shows how much the error of the predictions then grew."
+        bars = [Bar(shortened(name), effect, f"+{effect:,.0%}") for name, effect in shown]
+    else:
+        meaning = (
+            "The bar shows how far the predictions then moved, where 100% is as far as shuffling"
+            " every column moves them. Without outcomes, that tells what the model relies on, and"
+            " not whether it is right to."
+        )
+        bars = [Bar(shortened(name), effect, f"{effect:.0%}") for name, effect in shown]
+    caveat = "Columns that say the same thing share the credit, and none is shown to be a cause."
+    if n_others := effects.n_columns - len(shown):
+        caveat = f"{counted(n_others, 'other column')} mattered less, or not at all. {caveat}"
+    return Section(title, [f"{how} {meaning}", Bars(bars), caveat])

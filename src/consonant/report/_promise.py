@@ -1,0 +1,214 @@
+"""Whether the promise was kept: the headline, the answer in words, and the table behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..evaluation import CoverageLine, Verdict
+from ..imprecise import percent
+from ._blocks import Block, Grid, Heading, Headline
+from ._findings import Check, Findings
+from ._subject import Subject
+from ._words import capitalised, counted, joined, named, quoted, share, shortened
+
+_MOST_LINES = 15
+_MOST_NAMED = 3
+_UNREMARKED_GAP = 0.0005  # which rounding hides
+_KEPT = {"promise": "The promise was kept", "aim": "The aim was met"}
+_BROKEN = {"promise": "The promise was broken", "aim": "The aim was missed"}
+_ROWS = {
+    "new": "The rows whose outcome is known",
+    "held out": "A trial on past rows",
+    "time order": "A trial on the latest past rows",
+}
+_HOW = {
+    "new": "These rows came with their true outcome, which played no part in their answers.",
+    "held out": "Each past row was answered by a model that had learnt only from other rows.",
+    "time order": "Each row was answered by a model that had learnt only from earlier dates.",
+}
+HOW_JUDGED = (
+    "A line falls short only if the luck of its rows, and of the rows that calibrated the model,"
+    " cannot explain its misses; a sound model is said to break its promise at most once in 100"
+    " reports. A likely range is a 95% Clopper–Pearson interval."
+)
+
+
+def question(subject: Subject) -> str:
+    return "Was the promise kept?" if subject.pledge == "promise" else "Was the aim met?"
+
+
+def headline(subject: Subject, findings: Findings) -> Headline:
+    """The rows' own outcomes decide. A trial on other rows never earns them a "kept"."""
+    check = findings.check
+    if check is not None and check.verdict.is_conclusive:
+        return _judged(subject, check)
+    if findings.are_unlike:
+        return Headline("doubt", "These rows are unlike the old ones, so the answers may be wrong")
+    if findings.trial is not None and findings.trial.verdict.is_broken:
+        return Headline("bad", f"{_BROKEN[subject.pledge]} in a trial on past rows")
+    if check is not None:
+        return Headline("plain", f"Too few outcomes are known to judge the {subject.pledge}")
+    return Headline("plain", f"The {subject.pledge} cannot be checked until the outcomes are known")
+
+
+def _judged(subject: Subject, check: Check) -> Headline:
+    verdict = check.verdict
+    if verdict.is_broken:
+        broken = [line for line in verdict.shortfalls if line.is_promised]
+        if broken[0].scope is None:
+            return Headline("bad", _BROKEN[subject.pledge])
+        return Headline("bad", f"{_BROKEN[subject.pledge]} for {_parts(broken)}")
+    kept = _KEPT[subject.pledge]
+    if verdict.shortfalls:
+        return Headline("doubt", f"{kept} overall, but fails for {_parts(verdict.shortfalls)}")
+    if check.worst_slice is not None and check.worst_slice.falls_short:
+        return Headline("doubt", f"{kept} overall, but fails for some kinds of row")
+    return Headline("good", kept)
+
+
+def answer(subject: Subject, findings: Findings) -> str:
+    check, trial = findings.check, findings.trial
+    if check is None:
+        text = "Not known yet: these rows came without their true outcomes."
+    elif check.verdict.is_conclusive:
+        return _conclusion(subject, check)
+    else:
+        text = f"Too few rows to judge. {_count(subject, check, check.verdict.overall())}"
+    if trial is None:
+        return text
+    line = trial.verdict.overall()
+    finding = ", which falls short" if line.falls_short else ""
+    return (
+        f"{text} In a separate trial on {counted(line.rows, 'past row')}, the {subject.answer}s"
+        f" held {share(line.coverage)} of the time{finding}."
+    )
+
+
+def _conclusion(subject: Subject, check: Check) -> str:
+    verdict = check.verdict
+    overall = verdict.overall()
+    if not verdict.is_broken:
+        is_under = overall.coverage < 1 - overall.alpha - _UNREMARKED_GAP
+        chance = " A gap of that size can be chance." if is_under else ""
+        return f"Yes. {_count(subject, check, overall)}{chance}"
+    worst = verdict.shortfalls[0]
+    if worst.scope is None:
+        return f"No. {_count(subject, check, worst)} That is too few to be chance."
+    return (
+        f"No. {_shortfall(subject, worst)} That is too few to be chance. Over all rows, they held"
+        f" {share(verdict.overall(worst.alpha).coverage)} of the time."
+    )
+
+
+def _count(subject: Subject, check: Check, line: CoverageLine) -> str:
+    rows = counted(line.rows, "row" if check.source == "new" else "trial row")
+    is_weighed = share(line.coverage) != share(line.covered / line.rows)
+    rate = share(line.coverage) + (", if each group counts once" if is_weighed else "")
+    return (
+        f"The {subject.answer} held the truth in {line.covered:,} of {rows} ({rate}), against"
+        f" {'a promise' if subject.pledge == 'promise' else 'an aim'} of {percent(line.alpha)}%."
+    )
+
+
+def _shortfall(subject: Subject, line: CoverageLine) -> str:
+    return (
+        f"For {_part(line)}, the {percent(line.alpha)}% {subject.answer}s held the truth in only"
+        f" {line.covered:,} of {counted(line.rows, 'row')} ({share(line.coverage)})."
+    )
+
+
+def cautions(subject: Subject, check: Check) -> list[str]:
+    """The weak parts of the table, besides the one that `answer` names."""
+    verdict = check.verdict
+    shortfalls = verdict.shortfalls
+    if shortfalls and shortfalls[0].scope is None and check.source == "new":
+        return []  # with all rows failing, the parts would only repeat that
+    is_told = verdict.is_broken and check.source == "new"
+    parts = [line for line in shortfalls[is_told:] if line.scope is not None]
+    texts = [_shortfall(subject, line) for line in parts[:_MOST_NAMED]]
+    if len(parts) > _MOST_NAMED:
+        texts.append(f"They also fall short for {_parts(parts[_MOST_NAMED:])}.")
+    weak = check.worst_slice
+    if weak is not None and weak.falls_short:
+        texts.append(
+            f"Where {shortened(weak.description)}, the {subject.answer}s held the truth only"
+            f" {weak.coverage:.0%} of the time, against {weak.coverage_elsewhere:.0%} elsewhere."
+        )
+    return texts if check.source == "new" else [f"{text[:-1]} in the trial." for text in texts]
+
+
+def _part(line: CoverageLine) -> str:
+    if line.scope in ("label", "category"):
+        return f"the {line.scope} {quoted(line.name)}"
+    return f"{shortened(line.scope)} {quoted(line.name)}"
+
+
+def _parts(lines: Sequence[CoverageLine]) -> str:
+    names = list(dict.fromkeys(map(_part, lines)))
+    if len(names) > _MOST_NAMED:
+        return f"{names[0]} and {len(names) - 1:,} others"
+    return joined(names)
+
+
+def blocks(subject: Subject, findings: Findings) -> list[Block]:
+    """A table for each check, under its own name."""
+    checks = [check for check in (findings.check, findings.trial) if check is not None]
+    found: list[Block] = []
+    for check in checks:
+        if findings.trial is not None:
+            found.append(Heading(_ROWS[check.source]))
+        found.append(_HOW[check.source])
+        found += _coverage_table(subject, check.verdict)
+    return found
+
+
+def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
+    """All rows at each level; then the shortfalls, and the largest parts at the first level."""
+    overall = [line for line in verdict.lines if line.scope is None]
+    short = [line for line in verdict.shortfalls if line.scope is not None]
+    others = [
+        line
+        for line in verdict.lines
+        if line.scope is not None and line.alpha == subject.alpha and not line.falls_short
+    ]
+    parts = [*short, *others]
+    lines = [*overall, *parts[:_MOST_LINES]]
+    header = ["Which rows", "Rows", capitalised(subject.pledge), "Held", "Likely range", "Finding"]
+    rows = [
+        [
+            _row_name(line),
+            f"{line.rows:,}",
+            f"{percent(line.alpha)}%" if line.is_promised else "",
+            share(line.coverage),
+            f"{share(line.low)} to {share(line.high)}",
+            _finding(subject, line),
+        ]
+        for line in lines
+    ]
+    failures = [at for at, line in enumerate(lines) if line.falls_short]
+    found: list[Block] = [Grid(header, rows, failures)]
+    if unlisted := parts[_MOST_LINES:]:
+        n_short = sum(line.falls_short for line in unlisted)
+        found.append(f"Of {len(unlisted):,} more that are not listed, {n_short or 'none'} fell short.")
+    if not all(line.is_promised for line in lines):
+        found.append(
+            f"A line with no {subject.pledge} of its own counts only as a part of all rows, and is"
+            " judged against the same figure."
+        )
+    return found
+
+
+def _row_name(line: CoverageLine) -> str:
+    if line.scope is None:
+        return "All rows"
+    scope = capitalised(line.scope) if line.scope in ("label", "category") else line.scope
+    return f"{shortened(scope)}: {named(line.name)}"
+
+
+def _finding(subject: Subject, line: CoverageLine) -> str:
+    is_promise = line.is_promised and subject.pledge == "promise"
+    if line.falls_short:
+        return "✕ Broken" if is_promise else "✕ Falls short"
+    if not line.is_conclusive:
+        return "Too few to judge"
+    return "✓ Kept" if is_promise else "✓ Met"

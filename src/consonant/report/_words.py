@@ -1,0 +1,53 @@
+"""Counts, shares and users' text, as they stand in a sentence or a cell."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..data import is_missing
+from ..tables import as_text, printable
+
+_LONGEST_TEXT = 120  # characters
+_MOST_JOINED = 6
+
+
+def shortened(value: object) -> str:
+    """A user's cell or name. A whole document in one cell would bury the page."""
+    text = printable(as_text(value))
+    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
+
+
+def named(value: object) -> str:
+    """A label or a category."""
+    return "(missing)" if is_missing(value) else shortened(value)
+
+
+def quoted(value: object) -> str:
+    return f"“{named(value)}”"
+
+
+def joined(texts: Sequence[str], last: str = "and") -> str:
+    if len(texts) > _MOST_JOINED:
+        n_named = _MOST_JOINED - 1
+        texts = [*texts[:n_named], f"{len(texts) - n_named:,} more"]
+    if len(texts) < 2:
+        return "".join(texts)
+    return f"{', '.join(texts[:-1])} {last} {texts[-1]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def share(value: float) -> str:
+    """Only all reads as 100%, and only none as 0%."""
+    text = f"{value:.1%}"
+    if text == "100.0%":
+        return "100%" if value == 1 else ">99.9%"
+    if text == "0.0%":
+        return "0%" if value == 0 else "<0.1%"
+    return text
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
