@@ -1,0 +1,142 @@
+"""Which columns matter: what shuffling each does to the predictions of rows that are new to a model.
+
+All columns share one shuffle, so their effects differ by less luck than each has. Of a very wide
+table, blocks of columns are shuffled first, and only the columns of the best blocks one by one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from ..._common.arrays import Array
+from ..._common.protocols import TableLike
+from ...data import as_frame, positions
+from ...imprecise import LabelSpace
+from ...predictors import Classifier, Predictor
+from ...report import Effects
+from ...tables import Schema
+
+FEWEST_SHUFFLED_ROWS = 30
+_MOST_ROWS = 2000
+_FEWEST_ROWS_TO_SAVE_TIME = 200
+_PREDICTED_ROWS = 30_000  # over all the shuffles
+_LABEL_CELLS = 200_000  # rows × labels, in one shuffle
+_MOST_SHUFFLES = 40  # of single columns, and as many again of blocks
+_STANDARD_ERRORS = 2  # that an effect must exceed
+_LEAST_EFFECT = 0.01
+_DERIVED = ("month", "weekday", "hour", "time")  # what a reader makes of a date
+
+
+def effects_of(
+    predictor: Predictor,
+    schema: Schema,
+    features: TableLike,
+    y: Array | None,
+    are_new_rows: bool,
+) -> Effects | None:
+    """The rows must be in a random order. None if they, or the columns, are too few to tell."""
+    trial = _Shuffler(predictor, schema, features, y)
+    names = list(trial.columns)
+    if len(names) < 2 or trial.n_rows < FEWEST_SHUFFLED_ROWS:
+        return None
+    scale = trial.change(names).mean() if y is None else trial.own_errors.mean()
+    # A perfect model has no error for a rise to be a share of.
+    if y is not None and scale < _LEAST_EFFECT * trial.change(names).mean():
+        return effects_of(predictor, schema, features, None, are_new_rows)
+    effects = {}
+    for name in _candidates(names, lambda block: float(trial.change(block).mean())):
+        changes = trial.change([name])
+        noise = _STANDARD_ERRORS * changes.std() / math.sqrt(len(changes))
+        if scale > 0 and changes.mean() > max(noise, _LEAST_EFFECT * scale):
+            effects[name] = float(changes.mean() / scale)
+    ordered = dict(sorted(effects.items(), key=lambda pair: -pair[1]))
+    measure = "movement" if y is None else "error"
+    return Effects(ordered, measure, len(names), trial.n_rows, are_new_rows)
+
+
+def _candidates(names: list[str], effect: Callable[[list[str]], float]) -> list[str]:
+    """Each round keeps the best quarter of the blocks, so the rounds are few."""
+    while len(names) > _MOST_SHUFFLES:
+        blocks = [names[at::_MOST_SHUFFLES] for at in range(_MOST_SHUFFLES)]
+        ranked = list(chain.from_iterable(sorted(blocks, key=effect, reverse=True)))
+        names = ranked[: max(len(names) // 4, _MOST_SHUFFLES)]
+    return names
+
+
+class _Shuffler:
+    def __init__(
+        self, predictor: Predictor, schema: Schema, features: TableLike, y: Array | None
+    ) -> None:
+        self._predictor = predictor
+        frame = as_frame(features)
+        assert frame is not None
+        self.columns = _columns_of(schema, frame.columns)
+        self.n_rows = min(len(frame), _affordable_rows(predictor, len(self.columns)))
+        self._frame = frame[: self.n_rows]
+        # The order is random already, so each row can take the next one's values.
+        self._shuffled = self._frame[np.roll(np.arange(self.n_rows), 1)]
+        self._y = None if y is None else y[: self.n_rows]
+
+    @cached_property
+    def own_errors(self) -> Array:
+        assert self._y is not None
+        return self._distances(self._own, self._as_numbers(self._y))
+
+    def change(self, names: Sequence[str]) -> Array:
+        """For each row, the rise in its error; or without outcomes, how far its prediction moves."""
+        titles = [title for name in names for title in self.columns[name]]
+        X = self._frame.with_columns(*(self._shuffled[title] for title in titles))
+        predictions = self._predicted(X.to_native())
+        if self._y is None:
+            return self._distances(predictions, self._own)
+        return np.asarray(self._distances(predictions, self._as_numbers(self._y)) - self.own_errors)
+
+    @cached_property
+    def _own(self) -> Array:
+        return self._predicted(self._frame.to_native())
+
+    def _predicted(self, X: TableLike) -> Array:
+        predictor = self._predictor
+        if isinstance(predictor, Classifier) and predictor.has_probabilities:
+            return predictor.label_probabilities(X)
+        return self._as_numbers(predictor.predict(X))
+
+    def _as_numbers(self, outcomes: Array) -> Array:
+        """Rows × targets, or rows × labels with a 1 at each row's own."""
+        space = self._predictor.outcome_space
+        if isinstance(space, LabelSpace):
+            is_own = positions(space.labels, outcomes)[:, None] == np.arange(len(space.labels))
+            return np.asarray(is_own, dtype=float)
+        return np.asarray(outcomes, dtype=float).reshape(len(outcomes), -1)
+
+    def _distances(self, first: Array, second: Array) -> Array:
+        """Absolute errors, with each target on its own scale; for labels, the Brier score."""
+        gaps = np.abs(first - second)
+        if isinstance(self._predictor.outcome_space, LabelSpace):
+            return np.asarray((gaps if self._y is None else gaps**2).sum(axis=1))
+        spread = self._own.std(axis=0)
+        return np.asarray((gaps / np.where(spread > 0, spread, 1)).sum(axis=1))
+
+
+def _columns_of(schema: Schema, titles: Sequence[str]) -> dict[str, list[str]]:
+    """For each of the user's columns, the model's columns that are made of it."""
+    own = set(schema.names)
+    present = set(titles)
+    columns = {}
+    for name in schema.names:
+        derived = [title for part in _DERIVED if (title := f"{name} ({part})") not in own]
+        if found := [title for title in (name, *derived) if title in present]:
+            columns[name] = found
+    return columns
+
+
+def _affordable_rows(predictor: Predictor, n_columns: int) -> int:
+    space = predictor.outcome_space
+    n_labels = len(space.labels) if isinstance(space, LabelSpace) else 1
+    n_rows = min(_PREDICTED_ROWS // max(n_columns, 1), _LABEL_CELLS // n_labels, _MOST_ROWS)
+    return max(n_rows, _FEWEST_ROWS_TO_SAVE_TIME)
