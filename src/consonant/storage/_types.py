@@ -27,6 +27,7 @@ from .. import (
     predictors,
     risk,
     selection,
+    unlike,
 )
 from .._common.saved import Saved
 from ..data import Calendar, TableEncoder, Times
@@ -140,6 +141,7 @@ _CLASSES: dict[str, type] = {
     **selection.STORED_PARTS,
     **outliers.STORED_PARTS,
     **risk.STORED_PARTS,
+    **unlike.STORED_PARTS,
     "Forecaster": forecasting.Forecaster,
     "ForecastTracker": forecasting.ForecastTracker,
     **forecasting.STORED_PARTS,
