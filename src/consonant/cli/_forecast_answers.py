@@ -1,4 +1,4 @@
-"""A fitted forecaster's answers: the table, the notes, the picture and the page."""
+"""A fitted forecaster's answers: the table, the notes and the picture."""
 
 from __future__ import annotations
 
@@ -14,8 +14,7 @@ from ..imprecise import NumberSpace, percent
 from ..tables import Notes, Piece, Writer, shown_width
 from ._answer_notes import FROM_INTERVALS
 from ._event_text import ParsedEvent
-from ._outputs import write_page, write_plot
-from ._verdicts import with_verdicts
+from ._outputs import write_plot
 
 _MOST_LISTED_HORIZONS = 14
 _BANDS_OF_HORIZONS = 8  # for more than that
@@ -32,7 +31,6 @@ class Request:
     side: Side | None
     write: Writer
     plot: Path | None
-    report: Path | None
 
 
 def give_forecasts(
@@ -50,20 +48,6 @@ def give_forecasts(
     if request.plot is not None:
         write_plot(request.plot, forecaster, alpha=request.levels, side=request.side)
     request.write([answers])
-    if request.report is not None:
-        from ..report import Subject, forecast_page
-
-        subject = Subject(
-            str(forecaster.target_), forecaster.guarantee, request.levels, list(notes)
-        )
-        page = forecast_page(
-            subject,
-            with_verdicts(answers, request.levels),
-            forecaster,
-            event=request.event_text,
-            side=request.side,
-        )
-        write_page(request.report, page)
 
 
 def _as_piece(frame: pd.DataFrame, forecaster: Forecaster, shows_periods: bool) -> Piece:

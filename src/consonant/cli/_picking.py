@@ -119,11 +119,11 @@ def _seen(answerer: Answerer, table: Table, picking: Picking) -> Seen:
     is_known = np.zeros(len(table), dtype=bool) if y is None else ~missing(y)
     happened = np.zeros(len(table), dtype=bool)
     if y is not None and is_known.any():
-        happened[is_known] = _is_in(event, y[is_known], inner)
+        happened[is_known] = is_in_event(event, y[is_known], inner)
     return Seen(evidence, scores, is_known, happened)
 
 
-def _is_in(event: Event, y: Array, predictor: Predictor) -> Array:
+def is_in_event(event: Event, y: Array, predictor: Predictor) -> Array:
     space = predictor.outcome_space
     if not isinstance(space, LabelSpace):
         return np.asarray(event.on_line().contains(y[None, :])[0])

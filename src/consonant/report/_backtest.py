@@ -1,8 +1,8 @@
 """Whether past forecasts met their aim.
 
 Forecasts that are made h periods ahead share h − 1 periods of surprise with the next, so they miss
-in runs, and only every h-th is counted as news. The horizons forecast the same outcomes, so together
-they count for no more than the mean of them.
+in runs, and only every h-th is counted as news. The horizons forecast the same outcomes, so
+together they count for no more than the mean of them.
 """
 
 from __future__ import annotations
@@ -12,15 +12,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import bdtr
+from scipy.special import bdtr, bdtrc
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _FALSE_VERDICT = 0.01  # half for all horizons together, and half for each apart
 _MOST_BANDS = 12
-# Forecasts are too few to judge if coverage under this part of the aim could pass for chance.
+# Forecasts are too few to judge if coverage of this part of the aim would pass for chance, unless
+# such coverage would be unlikely to give as many hits as they have.
 _TELLING_PART = 0.75
+_UNLIKELY = 0.05
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ def _record(lines: pd.DataFrame, chance: float) -> Record:
     def is_too_low(share: float) -> bool:
         return bool(bdtr(round(share * n_independent), n_independent, 1 - alpha) < chance)
 
+    serious = _TELLING_PART * (1 - alpha)
+    as_many_hits = bdtrc(round(coverage * n_independent) - 1, n_independent, serious)
     ends = dict.fromkeys(f"{horizon:,}" for horizon in lines["horizon"].iloc[[0, -1]])
     return Record(
         alpha=alpha,
@@ -66,5 +70,5 @@ def _record(lines: pd.DataFrame, chance: float) -> Record:
         error=error,
         naive_error=naive_error,
         falls_short=is_too_low(coverage),
-        is_conclusive=is_too_low(_TELLING_PART * (1 - alpha)),
+        is_conclusive=is_too_low(serious) or bool(as_many_hits < _UNLIKELY),
     )

@@ -59,9 +59,14 @@ class Grid:
         return sum(self._full_widths)
 
     @property
-    def shares(self) -> list[float]:
-        """Each column's percentage of the width, which gives it its least on the narrowest page."""
-        spare = max(_ROOM.get(self.fits, 0) - sum(self._least_widths), 0)
+    def shares(self) -> list[dict[str, float]]:
+        """For each column, its percentage of the table's width on each page."""
+        by_page = [self._shares_of(room) for room in _ROOM.values()]
+        return [dict(zip(_ROOM, column, strict=True)) for column in zip(*by_page, strict=True)]
+
+    def _shares_of(self, room: int) -> list[float]:
+        """Each column gets its least width, and then the same part of what more it could use."""
+        spare = max(room - sum(self._least_widths), 0)
         wanted = self.full_width - sum(self._least_widths)
         granted = min(spare / wanted, 1) if wanted else 0
         pairs = zip(self._least_widths, self._full_widths, strict=True)
@@ -90,7 +95,9 @@ def _least_width(cells: Sequence[str]) -> int:
     """Room for the longest word; and for a long text, so that it does not run a word to a line."""
     longest_word = max((len(word) for cell in cells for word in cell.split()), default=1)
     is_long = any(len(cell) > _LONGEST_LINE for cell in cells)
-    return (_LONGEST_WHOLE_WORD if is_long else min(longest_word, _LONGEST_WHOLE_WORD)) + _CELL_PADDING
+    return (
+        _LONGEST_WHOLE_WORD if is_long else min(longest_word, _LONGEST_WHOLE_WORD)
+    ) + _CELL_PADDING
 
 
 class Bar(NamedTuple):
@@ -119,7 +126,10 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Pictures:
+    """With what explains them, which stands beside a lone picture if there is room."""
+
     kind: ClassVar[str] = "pictures"
+    lead: Sequence[Block]
     pictures: Sequence[Picture]
 
 

@@ -70,7 +70,7 @@ class Effects:
     Parameters
     ----------
     by_column : dict of str to float
-        Only those with a clear effect, the largest first.
+        The largest first, and 0 where it may be chance. Of a very wide table, only the likeliest.
     measure : {"error", "movement"}
         "error" is the rise in the predictions' error, as a share of it. "movement", which needs no
         outcomes, is how far the predictions move, as a share of how far all columns move them.

@@ -37,10 +37,11 @@ if TYPE_CHECKING:
 _INNER_LEVEL = 0.5  # of the darker band that makes a lone interval a fan
 _HOW_JUDGED = (
     "Past forecasts that were made h periods ahead overlap, so every h of them count as one. A line"
-    " falls short if a binomial test on that count rejects the aim, with a chance of 1% shared among"
-    " the lines. Series that move together make such a finding likelier. The naive ranges are the"
-    " naive forecast, give or take the error that it kept within as often as the aim, in each series."
+    " falls short if a binomial test on that count rejects the aim, with a chance of 1% shared"
+    " among the lines. Series that move together make such a finding likelier. A naive range is"
+    " set with hindsight, by the series' own recent errors."
 )
+_WIDE_IF_MISSING = 0.4  # of the share that is allowed
 
 
 def forecast_page(
@@ -70,7 +71,7 @@ def forecast_page(
     each_series = f" in each of {n_series:,} series" if n_series > 1 else ""
     answers = {
         "What was predicted?": (
-            f"{subject.target}, for {counted(forecaster.horizon, 'coming period')}{each_series}."
+            f"{subject.quoted_target}, for {counted(forecaster.horizon, 'coming period')}{each_series}."
             f" Each forecast is {subject.what_is_given}."
         ),
         _sizes.QUESTION: _precision(subject, sizes, overall, naive),
@@ -109,7 +110,7 @@ def _precision(subject: Subject, sizes: Sizes, overall: list[Record], naive: str
     if np.isnan(sizes.mean):
         sentences.append(f"Every {subject.answer} is unlimited.")
     elif subject.side is not None:
-        sentences.append(f"The bounds lie {shown_width(sizes.mean)} from the best guess on average.")
+        sentences.append(f"The bounds lie {shown_width(sizes.mean)} from the guess on average.")
     else:
         sentences.append(f"The ranges are {shown_width(sizes.mean)} wide on average.")
     if sizes.without_columns is not None:
@@ -140,8 +141,11 @@ def _track_record(subject: Subject, overall: list[Record]) -> str:
         return f"No. {count} That is too few to be chance."
     if not record.is_conclusive:
         return f"Too few to judge. {count}"
-    is_under = round(record.coverage, 3) < round(1 - record.alpha, 3)
-    return f"Yes, over all. {count}{' A gap of that size can be chance.' if is_under else ''}"
+    if round(record.coverage, 3) < round(1 - record.alpha, 3):
+        return f"Yes, overall. {count} A gap of that size can be chance."
+    if 1 - record.coverage < _WIDE_IF_MISSING * record.alpha:
+        return f"Yes, overall. {count} They have erred on the safe side."
+    return f"Yes, overall. {count}"
 
 
 def _cautions(
@@ -172,10 +176,10 @@ def _fans(subject: Subject, forecaster: Forecaster) -> list[Block]:
     panels = fan_panels(forecaster, _pictures.new_axes, levels, subject.side)
     pictures = [_fan(name or subject.target, ax) for name, ax in panels]
     text = "The black line is the recent past, and the blue line the best guess."
-    text += f" The shading is the {subject.answer}, by how often it should hold."
+    text += f" Each shaded {subject.answer} should hold as often as its key says."
     if len(panels) < len(forecaster.series_):
         text += f" These are the {len(panels)} largest of {len(forecaster.series_):,} series."
-    return [text, Pictures(pictures)]
+    return [Pictures([text], pictures)]
 
 
 def _fan(name: str, ax: Axes) -> Picture:
@@ -206,7 +210,15 @@ def _past_forecasts(overall: list[Record], by_horizon: list[Record], naive: str)
         ]
         for record in records
     ]
-    header = ["Periods ahead", "Forecasts", "Aim", "Held", "Finding", "Average error", "Naive error"]
+    header = [
+        "Periods ahead",
+        "Forecasts",
+        "Aim",
+        "Held",
+        "Finding",
+        "Average error",
+        "Naive error",
+    ]
     failures = [at for at, record in enumerate(records) if record.falls_short]
     error, naive_error = overall[0].error, overall[0].naive_error
     bars = [

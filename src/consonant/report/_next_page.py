@@ -126,7 +126,8 @@ def _past(
         assert isinstance(prediction, float | int)
         picture = _pictures.past_values(past, float(region.low), float(region.high), prediction)
         caption = f"Past values of {subject.target}, and the {subject.level} range for the next"
-        return [Pictures([Picture(caption, picture)])]
+        text = "The taller the mark, the more often such a value came. The band is the range."
+        return [Pictures([text], [Picture(caption, picture)])]
     labels, counts = np.unique(past, return_counts=True)
     if len(labels) == 1:
         return [f"Every one was {quoted(labels.tolist()[0])}."]

@@ -19,7 +19,9 @@ _FEWEST_TO_COMPARE = 20  # rows
 _FEWEST_FOR_RELIABILITY = 100
 _MOST_TARGETS_DRAWN = 6
 _MOST_LABELS = 12
+_MOST_LABELS_WARNED_OF = 4
 _MOST_COLUMNS = 10
+_MOST_IDLE_COLUMNS = 3
 _WHICH_ROWS = {
     "new": "the rows whose outcome is known",
     "held out": "the trial on past rows",
@@ -55,7 +57,12 @@ def _ranges(subject: Subject, rows: Rows | None) -> list[Block]:
         y = None if rows.y is None else by_target(rows.y)[at]
         picture = _pictures.ranges(by_target(rows.prediction)[at], *ends, y, subject.answer)
         pictures.append(Picture(name, picture))
-    return ["Each bar is one row. Of a long table, a random few are drawn.", Pictures(pictures)]
+    text = f"Each bar is one row's {subject.level} {subject.answer}."
+    return [Pictures([text + _drawn(rows, _pictures.MOST_RANGES)], pictures)]
+
+
+def _drawn(rows: Rows, most: int) -> str:
+    return f" The picture has {most} rows, taken at random." if len(rows) > most else ""
 
 
 def _captions(subject: Subject) -> list[str]:
@@ -70,19 +77,49 @@ def _scatter(source: str, subject: Subject, rows: Rows) -> list[Block]:
         error = shown_width(float(np.median(np.abs(prediction - y))))
         picture = _pictures.against_outcomes(prediction, y, rows.covered == 1)
         pictures.append(Picture(f"{name}: half of the guesses are within {error}", picture))
-    return [
+    text = (
         f"{source} Each mark is a row, and the nearer the dashed line, the better its best guess. A"
-        f" cross is a row whose {subject.answer} missed. Of a long table, a random part is drawn.",
-        Pictures(pictures),
+        f" cross is a row whose {subject.answer} missed.{_drawn(rows, _pictures.MOST_POINTS)}"
+    )
+    return [Pictures([text], pictures)]
+
+
+def label_cautions(findings: Findings) -> list[str]:
+    """A high share of right guesses can hide a label that is hardly ever guessed."""
+    check = _fullest_check(findings)
+    if check is None:
+        return []
+    guesses = _guesses_by_label(check.confusion)
+    if len(guesses) > _MOST_LABELS_WARNED_OF:
+        return []
+    # A label that the shortlists miss as well has a graver caution.
+    held = [
+        line.name for line in check.verdict.lines if line.scope == "label" and not line.falls_short
     ]
+    return [
+        f"The best guess alone finds only {counts[label] / counts.total():.0%} of the rows that"
+        f" are {quoted(label)}. To find them, go by the shortlist."
+        for label, counts in guesses.items()
+        if label in held
+        and counts.total() >= _FEWEST_TO_COMPARE
+        and counts[label] < counts.total() / 2
+    ]
+
+
+def _guesses_by_label(
+    confusion: Mapping[tuple[object, object], int],
+) -> dict[object, Counter[object]]:
+    """The commonest label first."""
+    guesses: defaultdict[object, Counter[object]] = defaultdict(Counter)
+    for (label, prediction), count in confusion.items():
+        guesses[label][prediction] += count
+    return dict(sorted(guesses.items(), key=lambda pair: (-pair[1].total(), str(pair[0]))))
 
 
 def _confusion(source: str, confusion: Mapping[tuple[object, object], int]) -> list[Block]:
     """A line for each label, since a square of them would not fit a page."""
-    guesses: defaultdict[object, Counter[object]] = defaultdict(Counter)
-    for (label, prediction), count in confusion.items():
-        guesses[label][prediction] += count
-    labels = sorted(guesses, key=lambda label: (-guesses[label].total(), str(label)))
+    guesses = _guesses_by_label(confusion)
+    labels = list(guesses)
     n_rows = sum(confusion.values())
     accuracy = sum(guesses[label][label] for label in labels) / n_rows
     text = (
@@ -92,7 +129,10 @@ def _confusion(source: str, confusion: Mapping[tuple[object, object], int]) -> l
     if len(labels) > _MOST_LABELS:
         text += f" These are the {_MOST_LABELS} commonest of {len(labels):,} labels."
     header = ["True label", "Rows", "Guessed right", "Most often taken for"]
-    return [text, Grid(header, [_guesses(label, guesses[label]) for label in labels[:_MOST_LABELS]])]
+    return [
+        text,
+        Grid(header, [_guesses(label, guesses[label]) for label in labels[:_MOST_LABELS]]),
+    ]
 
 
 def _guesses(label: object, guesses: Counter[object]) -> list[str]:
@@ -114,7 +154,7 @@ def reliability_section(findings: Findings) -> Section:
         )
         caption = f"The chance of {shortened(check.reliability.subject)}"
         picture = Picture(caption, _pictures.reliability(check.reliability))
-        return Section(title, [text, Pictures([picture])])
+        return Section(title, [Pictures([text], [picture])])
     return Section(title, [])
 
 
@@ -123,21 +163,26 @@ def columns_section(effects: Effects | None) -> Section:
     if effects is None:
         return Section(title, [])
     rows = counted(effects.n_rows, "row" if effects.are_new_rows else "past row")
-    how = f"Each column in turn was shuffled among {rows} that the model had not learnt from."
-    if not effects.by_column:
+    model = "the model" if effects.are_new_rows else "a trial model"
+    how = f"Each column in turn was shuffled among {rows} that {model} had not learnt from."
+    clear = {name: effect for name, effect in effects.by_column.items() if effect}
+    if not clear:
         return Section(title, [f"{how} None of them clearly helped the predictions."])
-    shown = list(effects.by_column.items())[:_MOST_COLUMNS]
-    if effects.measure == "error":
-        meaning = "The bar shows how much the error of the predictions then grew."
-        bars = [Bar(shortened(name), effect, f"+{effect:,.0%}") for name, effect in shown]
-    else:
+    meaning = "The bar shows how much the error of the predictions then grew."
+    sign = "+"
+    if effects.measure == "movement":
         meaning = (
             "The bar shows how far the predictions then moved, where 100% is as far as shuffling"
-            " every column moves them. Without outcomes, that tells what the model relies on, and"
-            " not whether it is right to."
+            " every column moves them. That tells what the model relies on, and not whether it is"
+            " right to."
         )
-        bars = [Bar(shortened(name), effect, f"{effect:.0%}") for name, effect in shown]
+        sign = ""
+    shown = list(effects.by_column.items())[: min(len(clear) + _MOST_IDLE_COLUMNS, _MOST_COLUMNS)]
+    bars = [
+        Bar(shortened(name), effect, f"{sign}{effect:,.0%}" if effect else "none seen", not effect)
+        for name, effect in shown
+    ]
     caveat = "Columns that say the same thing share the credit, and none is shown to be a cause."
     if n_others := effects.n_columns - len(shown):
-        caveat = f"{counted(n_others, 'other column')} mattered less, or not at all. {caveat}"
+        caveat = f"{counted(n_others, 'other column')} mattered no more than these. {caveat}"
     return Section(title, [f"{how} {meaning}", Bars(bars), caveat])

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 # At 368 px, the narrowest that a phone leaves, text of 10 points is then 12 px high.
 _INCHES = (4.3, 3.0)
-_MOST_POINTS = 600
-_MOST_RANGES = 60
+MOST_POINTS = 600
+MOST_RANGES = 60
 _FEWEST_FOR_A_HISTOGRAM = 30  # rows
 _FEWEST_BARS = 4
 _N_BINS = 20
@@ -72,7 +72,7 @@ def _tick(value: float, _position: int) -> str:
 
 def against_outcomes(prediction: Array, y: Array, is_covered: Array) -> str:
     """Of the first rows, so they must be in a random order."""
-    prediction, y, is_covered = (each[:_MOST_POINTS] for each in (prediction, y, is_covered))
+    prediction, y, is_covered = (each[:MOST_POINTS] for each in (prediction, y, is_covered))
     ax = new_axes()
     values = np.concatenate([prediction, y])
     values = values[np.isfinite(values)]
@@ -90,7 +90,7 @@ def against_outcomes(prediction: Array, y: Array, is_covered: Array) -> str:
 
 def ranges(prediction: Array, low: Array, high: Array, y: Array | None, answer: str) -> str:
     """A bar for each of the first rows. An unbounded one runs to the picture's edge."""
-    order = np.argsort(prediction[:_MOST_RANGES], kind="stable")
+    order = np.argsort(prediction[:MOST_RANGES], kind="stable")
     places = np.arange(len(order))
     ax = new_axes()
     ax.plot(places, prediction[order], "o", color=BLUE, ms=3, label="best guess")
@@ -171,8 +171,8 @@ def past_values(y: Array, low: float, high: float, best: float) -> str:
     edges = _bins(y)
     if edges is None:
         values, counts = np.unique(y, return_counts=True)
-        if len(values) > _MOST_POINTS:  # outliers have squeezed the histogram into a bar or two
-            values, counts = np.unique(y[:: len(y) // _MOST_POINTS], return_counts=True)
+        if len(values) > MOST_POINTS:  # outliers have squeezed the histogram into a bar or two
+            values, counts = np.unique(y[:: len(y) // MOST_POINTS], return_counts=True)
         ax.stem(values, counts, basefmt=" ", linefmt=BLUE)
         ax.set(ylim=(0, None), ylabel="times seen")
         ax.locator_params(axis="y", integer=True)

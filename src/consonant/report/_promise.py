@@ -90,7 +90,8 @@ def _conclusion(subject: Subject, check: Check) -> str:
     if not verdict.is_broken:
         is_under = overall.coverage < 1 - overall.alpha - _UNREMARKED_GAP
         chance = " A gap of that size can be chance." if is_under else ""
-        return f"Yes. {_count(subject, check, overall)}{chance}"
+        yes = "Yes, overall." if verdict.shortfalls else "Yes."
+        return f"{yes} {_count(subject, check, overall)}{chance}{_weakest(verdict)}"
     worst = verdict.shortfalls[0]
     if worst.scope is None:
         return f"No. {_count(subject, check, worst)} That is too few to be chance."
@@ -98,6 +99,23 @@ def _conclusion(subject: Subject, check: Check) -> str:
         f"No. {_shortfall(subject, worst)} That is too few to be chance. Over all rows, they held"
         f" {share(verdict.overall(worst.alpha).coverage)} of the time."
     )
+
+
+def _weakest(verdict: Verdict) -> str:
+    """All rows together say little of a rare label, though it may be the one that matters."""
+    alpha = verdict.overall().alpha
+    parts = [line for line in verdict.lines if line.scope is not None and line.alpha == alpha]
+    parts = [line for line in parts if line.is_promised]
+    if len(parts) < 2 or verdict.shortfalls:
+        return ""
+    judged = [line for line in parts if line.is_conclusive]
+    text = ""
+    if len(judged) > 1:
+        weakest = min(judged, key=lambda line: line.coverage)
+        text = f" It held least often for {_part(weakest)} ({share(weakest.coverage)})."
+    if unjudged := [line for line in parts if not line.is_conclusive]:
+        text += f" The rows are too few to judge it for {_parts(unjudged)}."
+    return text
 
 
 def _count(subject: Subject, check: Check, line: CoverageLine) -> str:
@@ -117,14 +135,22 @@ def _shortfall(subject: Subject, line: CoverageLine) -> str:
     )
 
 
-def cautions(subject: Subject, check: Check) -> list[str]:
-    """The weak parts of the table, besides the one that `answer` names."""
-    verdict = check.verdict
-    shortfalls = verdict.shortfalls
-    if shortfalls and shortfalls[0].scope is None and check.source == "new":
+def cautions(subject: Subject, findings: Findings) -> list[str]:
+    """The weak parts of the table, by the check that decides, or else by the trial."""
+    check, trial = findings.check, findings.trial
+    if check is not None and (check.verdict.is_conclusive or trial is None):
+        return _weak_parts(subject, check, n_told=int(check.verdict.is_broken))
+    if trial is None:
+        return []
+    texts = _weak_parts(subject, trial, n_told=0)
+    return [f"In a trial on past rows: {text[0].lower()}{text[1:]}" for text in texts]
+
+
+def _weak_parts(subject: Subject, check: Check, n_told: int) -> list[str]:
+    shortfalls = check.verdict.shortfalls
+    if shortfalls and shortfalls[0].scope is None:
         return []  # with all rows failing, the parts would only repeat that
-    is_told = verdict.is_broken and check.source == "new"
-    parts = [line for line in shortfalls[is_told:] if line.scope is not None]
+    parts = shortfalls[n_told:]
     texts = [_shortfall(subject, line) for line in parts[:_MOST_NAMED]]
     if len(parts) > _MOST_NAMED:
         texts.append(f"They also fall short for {_parts(parts[_MOST_NAMED:])}.")
@@ -134,7 +160,7 @@ def cautions(subject: Subject, check: Check) -> list[str]:
             f"Where {shortened(weak.description)}, the {subject.answer}s held the truth only"
             f" {weak.coverage:.0%} of the time, against {weak.coverage_elsewhere:.0%} elsewhere."
         )
-    return texts if check.source == "new" else [f"{text[:-1]} in the trial." for text in texts]
+    return texts
 
 
 def _part(line: CoverageLine) -> str:
@@ -157,9 +183,13 @@ def blocks(subject: Subject, findings: Findings) -> list[Block]:
     for check in checks:
         if findings.trial is not None:
             found.append(Heading(_ROWS[check.source]))
-        found.append(_HOW[check.source])
+        found.append(f"{_HOW[check.source]} The {subject.pledge} is {_levels(subject)}.")
         found += _coverage_table(subject, check.verdict)
     return found
+
+
+def _levels(subject: Subject) -> str:
+    return joined([f"{percent(alpha)}%" for alpha in subject.levels], "or")
 
 
 def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
@@ -173,12 +203,11 @@ def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
     ]
     parts = [*short, *others]
     lines = [*overall, *parts[:_MOST_LINES]]
-    header = ["Which rows", "Rows", capitalised(subject.pledge), "Held", "Likely range", "Finding"]
+    header = ["Which rows", "Rows", "Held", "Likely range", "Finding"]
     rows = [
         [
-            _row_name(line),
+            _row_name(line) + (f", at {percent(line.alpha)}%" if len(overall) > 1 else ""),
             f"{line.rows:,}",
-            f"{percent(line.alpha)}%" if line.is_promised else "",
             share(line.coverage),
             f"{share(line.low)} to {share(line.high)}",
             _finding(subject, line),
@@ -189,11 +218,13 @@ def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
     found: list[Block] = [Grid(header, rows, failures)]
     if unlisted := parts[_MOST_LINES:]:
         n_short = sum(line.falls_short for line in unlisted)
-        found.append(f"Of {len(unlisted):,} more that are not listed, {n_short or 'none'} fell short.")
-    if not all(line.is_promised for line in lines):
         found.append(
-            f"A line with no {subject.pledge} of its own counts only as a part of all rows, and is"
-            " judged against the same figure."
+            f"Of {len(unlisted):,} more that are not listed, {n_short or 'none'} fell short."
+        )
+    if any(line.falls_short and not line.is_promised for line in lines):
+        found.append(
+            f"A part that “falls short” has no {subject.pledge} of its own, and so breaks none."
+            " It is badly served all the same."
         )
     return found
 

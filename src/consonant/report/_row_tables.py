@@ -19,7 +19,7 @@ from ._words import capitalised, counted, joined, quoted, share, shortened
 
 Columns: TypeAlias = list[tuple[str, list[str]]]
 
-_MOST_OWN_COLUMNS = 4
+_MOST_OWN_COLUMNS = 3
 _MOST_TARGETS = 6
 _LABEL_IN_SET = re.compile(r"(?:\\.|[^|])+", re.DOTALL)
 _ESCAPE = re.compile(r"\\([\\|])")
@@ -50,15 +50,19 @@ def introduction(subject: Subject, each: RowList) -> tuple[str, str]:
     if subject.side is not None:
         widest = "bounds that lie furthest from their best guess"
     far = "lowest" if subject.side == "lower" else "highest"
-    worst = "that was furthest off" if subject.has_labels else "by the most"
+    worst = "most confidently" if subject.has_labels else "by the most"
     return {
         "all": ("", "There are few enough to show them all."),
         "next": ("The next period", "The first forecast of each series, the largest first."),
+        "soonest": ("The next periods", "The first of the forecasts."),
         "selected": ("The selected", "The likeliest come first."),
         "flagged": ("The flagged", "The likeliest come first."),
         "likeliest": ("The riskiest", f"Those most likely to be {_event(subject, each)}."),
         "furthest": ("The riskiest", f"Those whose {answer} reaches {far}."),
-        "widest": ("The least certain", f"Those with the {widest}, where a second look helps most."),
+        "widest": (
+            "The least certain",
+            f"Those with the {widest}.",
+        ),
         "missed": ("The worst misses", f"Those whose {answer} missed the truth {worst}."),
     }[each.kind]
 
@@ -80,7 +84,7 @@ def event_key(subject: Subject, lists: Sequence[RowList]) -> list[Block]:
 def _telling_columns(subject: Subject, rows: Rows, findings: Findings) -> list[int]:
     """One that may name the rows, then those that matter most, and then the first."""
     positions = {tidy(name).casefold(): at for at, name in enumerate(rows.cells.header)}
-    mattering = [] if findings.effects is None else findings.effects.by_column
+    mattering = {} if findings.effects is None else findings.effects.by_column
     wanted = [*findings.other_columns[:1], *mattering, *rows.cells.header]
     keys = dict.fromkeys(tidy(name).casefold() for name in wanted)
     targets = {tidy(name).casefold() for name in subject.targets}
@@ -116,7 +120,9 @@ def answer_columns(subject: Subject, each: RowList) -> Columns:
         columns.append((f"Chance of {_event(subject, each)}", list(map(share, rows.probability))))
     if rows.ruling is not None:
         columns.append(("Verdict", rows.ruling.tolist()))
-    columns += _label_columns(subject, rows) if subject.has_labels else _number_columns(subject, rows)
+    columns += (
+        _label_columns(subject, rows) if subject.has_labels else _number_columns(subject, rows)
+    )
     if rows.covered is not None and not np.isnan(rows.covered).all():
         words = np.select([rows.covered == 1, rows.covered == 0], ["✓ held", "✕ missed"], "")
         if each.kind != "missed":

@@ -11,11 +11,11 @@ import pandas as pd
 from .._common.arrays import Array
 from ..tables import Piece
 
-LISTED_ROWS = 8
+LISTED_ROWS = 6
 ALL_LISTED_UP_TO = 25  # rows, which are then shown in their own order
 
 ListKind: TypeAlias = Literal[
-    "all", "selected", "flagged", "likeliest", "furthest", "widest", "missed", "next"
+    "all", "selected", "flagged", "likeliest", "furthest", "widest", "missed", "next", "soonest"
 ]
 
 
@@ -125,9 +125,10 @@ class RowList:
 
     Parameters
     ----------
-    kind : {"all", "selected", "flagged", "likeliest", "furthest", "widest", "missed", "next"}
-        The reason. "likeliest" goes by the event, "furthest" by how high the range reaches, or how
-        low for a lower bound, and "next" is each series' first forecast.
+    kind : str
+        The reason: "all", "selected", "flagged", "widest" or "missed"; "likeliest", by the event;
+        "furthest", by how high the range reaches, or how low for a lower bound; "next", for each
+        series' first forecast; or "soonest", for the first of a single series.
     rows : Rows
         The most telling first.
     label : object, optional

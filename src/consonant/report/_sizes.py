@@ -49,8 +49,10 @@ def _smaller(subject: Subject) -> str:
 
 
 def comparison(size: float, yardstick: float, smaller: str) -> str:
+    if size >= yardstick:
+        return f"so these are no {smaller}"
     if size >= _NO_GAIN_FROM * yardstick:
-        return f"so these are no {smaller}" if size >= yardstick else f"so these are hardly {smaller}"
+        return f"so these are hardly {smaller}"
     gain = min(1 - size / yardstick, 0.99) if size else 1
     return f"so these are {gain:.0%} {smaller}"
 
@@ -62,33 +64,42 @@ def cautions(subject: Subject, sizes: Sizes, n_rows: int) -> list[str]:
             f"For {sizes.n_unbounded:,} of {counted(n_rows, 'row')} the {subject.answer} is"
             " unlimited, and says nothing: there were too few past rows like them."
         )
-    is_comparable = subject.side is None and sizes.without_columns is not None
-    if is_comparable and sizes.mean >= _NO_GAIN_FROM * (sizes.without_columns or 0) and sizes.mean:
+    plain = sizes.without_columns
+    if subject.side is None and plain and sizes.mean >= _NO_GAIN_FROM * plain:
         texts.append("The columns add little: answers that ignore them would be about as precise.")
     return texts
 
 
 def blocks(subject: Subject, sizes: Sizes) -> list[Block]:
-    found: list[Block] = []
-    if subject.side is None and sizes.without_columns and not math.isnan(sizes.mean):
-        measure = "number of labels" if subject.has_labels else "size" if subject.is_joint else "width"
-        bars = [
-            Bar("These answers", sizes.mean, shown_width(sizes.mean)),
-            Bar("Knowing no columns", sizes.without_columns, shown_width(sizes.without_columns), True),
-        ]
-        found += [
-            f"The average {measure} of the {subject.level} {subject.answer}s, beside the least that"
-            " one answer for every row would need. Smaller is better, if the answers hold.",
-            Bars(bars),
-        ]
+    found = _beside_no_columns(subject, sizes)
     if subject.has_labels:
         return [*found, *_set_sizes(sizes.sample)]
     title = "size of the ranges together" if subject.is_joint else "width of the range"
     if subject.side is not None:
         title = "distance from the best guess to the bound"
-    if picture := _pictures.widths(sizes.sample, title):
-        found.append(Pictures([Picture("Some rows are more certain than others", picture)]))
-    return found
+    picture = _pictures.widths(sizes.sample, title)
+    if picture is None:
+        return found
+    lead = [*found, "Rows that are harder to predict get more room, as the picture shows."]
+    return [Pictures(lead, [Picture("Some rows are more certain than others", picture)])]
+
+
+def _beside_no_columns(subject: Subject, sizes: Sizes) -> list[Block]:
+    plain = sizes.without_columns
+    if subject.side is not None or not plain or math.isnan(sizes.mean):
+        return []
+    measure = "size" if subject.is_joint else "width"
+    if subject.has_labels:
+        measure = "length"
+    bars = [
+        Bar("These answers", sizes.mean, shown_width(sizes.mean)),
+        Bar("Knowing no columns", plain, shown_width(plain), is_muted=True),
+    ]
+    return [
+        f"The average {measure} of the {subject.level} {subject.answer}s, beside the least that"
+        " would do if every row got the same answer. Smaller is better, if the answers hold.",
+        Bars(bars),
+    ]
 
 
 def _set_sizes(sizes: Array) -> list[Block]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .._common.sides import Side
 from ..imprecise import JointSpace, LabelSpace, OutcomeSpace, percent
 from ..predictors import Guarantee
-from ._words import joined, shortened
+from ._words import joined, quoted, shortened
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,11 @@ class Subject:
     def target(self) -> str:
         """What is predicted, for a sentence."""
         return joined(list(map(shortened, self.targets))) or "the outcome"
+
+    @property
+    def quoted_target(self) -> str:
+        """The same, to begin a sentence with."""
+        return joined(list(map(quoted, self.targets))) or "The outcome"
 
     @property
     def has_labels(self) -> bool:

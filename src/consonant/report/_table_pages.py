@@ -27,7 +27,7 @@ def prediction_page(subject: Subject, findings: Findings) -> str:
         The HTML.
     """
     what = (
-        f"{subject.target}, for {counted(findings.n_rows, 'row')}. Each gets"
+        f"{subject.quoted_target}, for {counted(findings.n_rows, 'row')}. Each gets"
         f" {subject.what_is_given}."
     )
     if subject.event is not None:
@@ -51,7 +51,7 @@ def evaluation_page(subject: Subject, findings: Findings) -> str:
         The HTML.
     """
     what = (
-        f"{subject.target}, in a trial on {counted(findings.n_rows, 'past row')}. Each was hidden"
+        f"{subject.quoted_target}, in a trial on {counted(findings.n_rows, 'past row')}. Each was hidden"
         f" from the model, and then given {subject.what_is_given}."
     )
     return _page(f"How well {subject.target} can be predicted", what, subject, findings)
@@ -99,12 +99,12 @@ def _picked(subject: Subject, pick: Pick, n_rows: int) -> str:
 
 def _cautions(subject: Subject, findings: Findings) -> Sequence[str]:
     texts = list(subject.cautions)
-    for check in filter(None, (findings.check, findings.trial)):
-        texts += _promise.cautions(subject, check)
+    texts += _promise.cautions(subject, findings)
+    texts += _outcomes.label_cautions(findings)
     if findings.sizes is not None:
         texts += _sizes.cautions(subject, findings.sizes, findings.n_rows)
     if findings.check is not None and findings.check.verdict.is_broken:
-        return [*texts, "Find out what has changed before acting on these answers."]
+        return [*texts, "Do not act on these answers until the cause of the misses is known."]
     if not subject.guarantee.is_average_over_rows:
         return texts
     return [

@@ -16,7 +16,6 @@ from .._levels import levels_of
 from .._options import Output, Reading, Training
 from .._outputs import checked_writer, write_page
 from .._terminal import on_terminal, print_sentences
-from ._evaluate_report import evaluation_report, levels_to_measure
 
 if TYPE_CHECKING:
     from ...evaluation import Evaluation
@@ -40,7 +39,7 @@ def evaluate_table(
     from .._training import build_predictor, evaluated, evaluated_in_time_order, is_in_time_order
     from .._wide_regions import WideRegions
 
-    evaluation = evaluated(data, training, n_folds, levels_to_measure(levels, output), notes)
+    evaluation = evaluated(data, training, n_folds, levels, notes)
     asked = evaluation.at_levels(levels)
     note_limits(evaluation.outcome_space, notes)
     note_rare_in_folds(asked, notes)
@@ -62,7 +61,10 @@ def evaluate_table(
     else:
         write([Piece.of_frame(_measures(asked, later, data))])
     if output.report:
-        write_page(output.report, evaluation_report(evaluation, data, training, levels, notes))
+        from ..reporting import evaluation_report
+
+        page = evaluation_report(evaluation, later, data, training, levels, notes)
+        write_page(output.report, page)
 
 
 def _by_category(evaluation: Evaluation) -> pd.DataFrame:

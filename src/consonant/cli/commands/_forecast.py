@@ -26,7 +26,7 @@ from .._event_text import event_of
 from .._forecast_options import Forecasting
 from .._levels import levels_of
 from .._options import Output, Reading
-from .._outputs import check_paths, checked_writer, refuse_table_name
+from .._outputs import check_paths, checked_writer, refuse_table_name, write_page
 from ._forecast_checks import check_limits, repeats_error, settings_of
 
 if TYPE_CHECKING:
@@ -79,8 +79,12 @@ def forecast_table(
         remedies = [remedy for words, remedy in _REMEDIES.items() if words in finding]
         notes.add(f"{finding} ({remedies[0]})" if remedies else finding)
     event = event_of(event_text, None, schema or Schema([]), reading)
-    request = Request(levels, event, event_text, side, write, files.plot, output.report)
+    request = Request(levels, event, event_text, side, write, files.plot)
     give_forecasts(forecaster, request, notes)
+    if output.report:
+        from ..reporting import forecast_report
+
+        write_page(output.report, forecast_report(forecaster, request, notes))
     # Last, so that a command that fails can be run again without giving the model its rows twice.
     if files.save is not None:
         write_model(forecaster, files.save, schema.to_data() if schema else None)

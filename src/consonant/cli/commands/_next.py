@@ -18,8 +18,6 @@ from .._limits import GivenLimits, note_limits
 from .._options import Limits, Output, Reading
 from .._outputs import checked_writer, write_page, write_plot
 from .._terminal import on_terminal, print_bars
-from .._verdicts import with_verdicts
-from .._warnings import noting_warnings
 from .._wide_regions import WideRegions
 
 
@@ -57,8 +55,13 @@ def next_of_column(
 
         if timeline := moving_timeline(table, y, name, named_time, reading):
             forecaster = forecast_next(timeline, name, levels, limits, notes)
-            request = Request(levels, event, event_text, None, write, plot, output.report)
+            request = Request(levels, event, event_text, None, write, plot)
             give_forecasts(forecaster, request, notes, shows_periods=False)
+            if output.report:
+                from ..reporting import forecast_report
+
+                page = forecast_report(forecaster, request, notes, shows_periods=False)
+                write_page(output.report, page)
             return
         if named_time is not None:
             notes.add(f"{name!r} shows no sign of moving with {time!r}, so its order is not used")
@@ -85,14 +88,9 @@ def next_of_column(
     write([answers])
 
     if output.report:
-        from ...predictors import Guarantee
-        from ...report import Subject, next_value_page
+        from ..reporting import next_value_report
 
-        subject = Subject(name, Guarantee(), levels, list(notes))
-        with noting_warnings():  # and dropping them, since the page has levels of its own
-            page = next_value_page(
-                subject, with_verdicts(answers, levels), contour, len(y), event=event_text
-            )
+        page = next_value_report(name, y, contour, columns, levels, event_text, notes)
         write_page(output.report, page)
 
 

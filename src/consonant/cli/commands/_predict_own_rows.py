@@ -17,30 +17,31 @@ from .._datasets import checked_dataset
 from .._event_text import event_of
 from .._levels import levels_of
 from .._options import Output, Question, Reading, Training
-from .._outputs import checked_writer
-from ._predict import REPORTED_ROWS, report_with_training
+from .._outputs import checked_writer, write_page
 
 if TYPE_CHECKING:
     from ...predictors import Predictor
-    from .._answering import Answerer, Answers
+    from .._answering import Answerer
+    from ..reporting import Digest
 
 _N_FOLDS = 5
 
 
 @dataclass
 class _Answered:
-    """The output so far. Contours are large, so only the first rows keep theirs, for a report."""
+    """The output so far, and what a report keeps of it."""
 
+    digest: Digest | None
     pieces: list[Piece] = field(default_factory=list)
     row_numbers: list[Array] = field(default_factory=list)
-    opening: Answers | None = None
 
     def add(self, answerer: Answerer, table: Table) -> None:
-        for answers in map(answerer.answer, answerer.in_pieces(table)):
+        for part in answerer.in_pieces(table):
+            answers = answerer.answer(part)
             self.pieces.append(answers.piece)
             self.row_numbers.append(answers.row_numbers)
-            if self.opening is None:
-                self.opening = answers.head(REPORTED_ROWS)
+            if self.digest is not None:
+                self.digest.add(answerer, part, answers)
 
 
 def predict_own_rows(
@@ -66,6 +67,7 @@ def predict_own_rows(
     from ...data import draw_folds
     from .._answering import Answerer, Totals
     from .._training import trained
+    from ..reporting import Digest, Past, prediction_report
 
     groups = group_codes(data.groups, len(data.y))
     n_folds = min(_N_FOLDS, data.n_independent)
@@ -76,7 +78,9 @@ def predict_own_rows(
     )
     reader = Reader(data.schema, reading)
     totals = Totals()
-    answered = _Answered()
+    past = Past(data, training)
+    labels = data.y if data.is_classification else None
+    answered = _Answered(Digest(data.schema, labels) if output.report else None)
     for fold in progress(folds, n_folds, "Predicting"):
         predictor = _trained_on(fold.train, data, training, notes)
         answerer = Answerer(predictor, reader, levels, event, question.side, totals)
@@ -92,10 +96,10 @@ def predict_own_rows(
     piece = _in_order(answered.pieces, order)
     write([piece])
     answerer.note(notes)
-    if output.report:
-        assert answered.opening is not None
-        shown = replace(answered.opening, piece=piece)
-        report_with_training(output.report, answerer, shown, question, data, training, notes)
+    if output.report and answered.digest is not None:
+        digest = answered.digest
+        page = prediction_report(answerer, digest, question, notes, past, are_own_rows=True)
+        write_page(output.report, page)
 
 
 def _trained_on(rows: Array, data: Dataset, training: Training, notes: Notes) -> Predictor:

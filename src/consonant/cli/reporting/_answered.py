@@ -44,7 +44,9 @@ class AnsweredPiece:
             per_target = 1 + 2 * len(answerer.levels)
             n_used = per_target * (1 if prediction.ndim == 1 else prediction.shape[1])
             low, high = (
-                np.column_stack(columns[at:n_used:per_target]).astype(float).reshape(prediction.shape)
+                np.column_stack(columns[at:n_used:per_target])
+                .astype(float)
+                .reshape(prediction.shape)
                 for at in (1, 2)
             )
             sizes = sizes_of(prediction, low, high, answerer.side)

@@ -40,9 +40,7 @@ def worst_slice(rows: Rows, columns: TableLike, groups: Array | None, alpha: flo
     return Evaluation(lines, NumberSpace(), len(rows)).worst_slice(columns)
 
 
-def label_reliability(
-    predictor: Classifier, X: TableLike, y: Array, label: object
-) -> Reliability:
+def label_reliability(predictor: Classifier, X: TableLike, y: Array, label: object) -> Reliability:
     """Of this label; or else of the second of two, or of each row's likeliest."""
     table = predictor.label_probabilities(X)
     labels = predictor.classes_.tolist()

@@ -11,13 +11,14 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from ..._common.sides import Side
-from ...report import ALL_LISTED_UP_TO, LISTED_ROWS, Rows
-from ...tables import Notes, Table
+from ...report import LISTED_ROWS, Rows
+from ...tables import Notes, Schema, Table
 from .._answering import Answerer, Answers
 from .._warnings import noting_warnings
 from ._answered import AnsweredPiece
 from ._keys import distance_missed, reach
 from ._leaders import Leaders
+from ._no_columns import rare_label
 
 SAMPLED_ROWS = 5000
 _SAMPLED_CELLS = 1_000_000  # so that a very wide table has fewer rows kept
@@ -56,17 +57,18 @@ def confusion_of(y: Array, prediction: Array) -> Counter[tuple[object, object]]:
 class Digest:
     """Totals, two even samples, and the leading rows of each list. None grows with the rows.
 
-    `rare_label` is the one whose risk is listed, if no event is asked about.
+    `old_labels` are outcomes that the model has seen. If one of them is rare, and no event is asked
+    about, its risk is listed.
     """
 
-    def __init__(self, answerer: Answerer, rare_label: object) -> None:
-        self.rare_label = rare_label
+    def __init__(self, schema: Schema, old_labels: Array | None) -> None:
+        self.rare_label = None if old_labels is None else rare_label(old_labels)
         self.n_rows = 0
         self.sizes = SizeTotals()
         self.confusion: Counter[tuple[object, object]] = Counter()
-        n_columns = max(len(answerer.reader.schema.header), len(answerer.reader.schema.names), 1)
+        n_columns = max(len(schema.header), len(schema.names), 1)
         n_sampled = int(np.clip(_SAMPLED_CELLS // n_columns, _FEWEST_SAMPLED, SAMPLED_ROWS))
-        self.sample = Leaders(max(n_sampled, ALL_LISTED_UP_TO))
+        self.sample = Leaders(n_sampled)
         self.sample_with_outcomes = Leaders(n_sampled)
         self.lists: dict[str, Leaders] = {}
         self._random = np.random.default_rng(0)

@@ -25,13 +25,13 @@ from ._trial import Past, held_out_rows
 @working("Writing the report")
 def evaluation_report(
     evaluation: Evaluation,
+    later: Evaluation | None,
     data: Dataset,
     training: Training,
     levels: list[float],
     notes: Notes,
-    later: Evaluation | None = None,
 ) -> str:
-    """`later`, in time order, decides the verdict if there is one: shuffled folds flatter a drift."""
+    """`later` is in time order. If there is one it decides, since shuffling hides a drift."""
     past = Past(data, training)
     alpha = levels[0]
     with noting_warnings():  # and dropping them, since the evaluation has given them

@@ -16,6 +16,7 @@ from ...imprecise import NumberSpace, percent
 from ...report import LISTED_ROWS, RowList, Rows, Sizes, Subject, forecast_page
 from ...tables import Notes, Piece
 from .._event_text import ParsedEvent
+from .._forecast_answers import Request
 from .._warnings import noting_warnings
 from ._answered import rulings
 from ._cautions import from_notes
@@ -29,17 +30,13 @@ _MOST_SERIES_LISTED = 12
 
 @working("Writing the report")
 def forecast_report(
-    forecaster: Forecaster,
-    levels: list[float],
-    event: ParsedEvent | None,
-    event_text: str | None,
-    side: Side | None,
-    notes: Notes,
-    shows_periods: bool = True,
+    forecaster: Forecaster, request: Request, notes: Notes, shows_periods: bool = True
 ) -> str:
     """Without `shows_periods`, the forecaster's times are not the user's, and get no column."""
+    levels = request.levels
+    side = request.side
     with noting_warnings():  # and dropping them, since they have been noted once
-        rows = _rows(forecaster, levels[0], event, side, shows_periods)
+        rows = _rows(forecaster, levels[0], request.event, side, shows_periods)
         subject = Subject(
             [str(forecaster.target_)],
             _space(rows),
@@ -47,7 +44,7 @@ def forecast_report(
             levels,
             list(notes),
             from_notes(notes),
-            event_text,
+            request.event_text,
             side,
         )
         sizes = _sizes(forecaster, rows, levels[0], side)

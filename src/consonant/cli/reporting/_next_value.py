@@ -27,7 +27,9 @@ def next_value_report(
 ) -> str:
     """`answers` are the columns of the one row of output."""
     space = contour.outcome_space
-    subject = Subject([name], space, Guarantee(), levels, list(notes), from_notes(notes), event_text)
+    subject = Subject(
+        [name], space, Guarantee(), levels, list(notes), from_notes(notes), event_text
+    )
     probability = ruling = None
     if event_text is not None:
         probability = float(answers["probability"][0])

@@ -3,49 +3,27 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from ..._common.arrays import Array
 from ..._common.status_line import working
-from ...evaluation import Reliability
-from ...imprecise import LabelSpace, as_event
 from ...predictors import Classifier
 from ...report import (
-    ALL_LISTED_UP_TO,
-    LISTED_ROWS,
-    Check,
-    Effects,
-    Findings,
-    Pick,
-    RowList,
-    Rows,
-    Sizes,
     Subject,
     prediction_page,
 )
-from ...tables import Notes, Piece, Table, Writer, tidy
-from .._answering import Answerer
+from ...tables import Notes, Piece, Table, Writer
+from .._answering import Answerer, Answers
 from .._options import Question
 from .._outputs import write_page
-from .._picking import _is_in
 from .._warnings import noting_warnings
 from . import _cautions
-from ._checks import as_written, label_reliability, worst_slice
 from ._digest import Digest
-from ._keys import stand_out
-from ._leaders import largest
-from ._no_columns import kept_outcomes, plain_set_size, plain_size, rare_label
-from ._shuffling import FEWEST_SHUFFLED_ROWS, effects_of
+from ._inquiry import Inquiry
+from ._no_columns import kept_outcomes
 from ._trial import Past
-
-_ENOUGH_OUTCOMES = 100  # among the new rows, for them to be preferred to the training rows
 
 
 def answer_and_report(
@@ -56,17 +34,21 @@ def answer_and_report(
     report: Path | None,
     write: Writer | None = None,
     past: Past | None = None,
+    observe: Callable[[Table, Answers], None] | None = None,
 ) -> None:
     """Answer every piece, and note what holds for them all. Then write the report, if one is asked.
 
-    `write` gets the answers as they come. `past` is for a model that has just been trained.
+    `write` gets the output as it comes, and `observe` each piece with its answers. `past` is for a
+    model that has just been trained.
     """
-    digest = None if report is None else digest_for(answerer, past)
+    digest = None if report is None else _new_digest(answerer, past)
     n_answered = 0
 
     def answered(table: Table) -> Piece:
         nonlocal n_answered
         answers = answerer.answer(table)
+        if observe is not None:
+            observe(table, answers)
         if digest is not None:
             digest.add(answerer, table, answers)
         n_answered += len(table)
@@ -84,12 +66,11 @@ def answer_and_report(
         write_page(report, prediction_report(answerer, digest, question, notes, past))
 
 
-def digest_for(answerer: Answerer, past: Past | None) -> Digest:
-    label = None
-    if isinstance(answerer.predictor, Classifier) and answerer.event is None:
-        y = kept_outcomes(answerer.predictor) if past is None else past.data.y
-        label = None if y is None else rare_label(y)
-    return Digest(answerer, label)
+def _new_digest(answerer: Answerer, past: Past | None) -> Digest:
+    old_labels = None
+    if isinstance(answerer.predictor, Classifier):
+        old_labels = kept_outcomes(answerer.predictor) if past is None else past.data.y
+    return Digest(answerer.reader.schema, old_labels)
 
 
 @working("Writing the report")
@@ -103,14 +84,14 @@ def prediction_report(
 ) -> str:
     """With `are_own_rows`, the training rows were answered by models that lacked them."""
     with noting_warnings():  # and dropping them, since they have been noted once
-        work = _Work(answerer, digest, past, are_own_rows)
+        inquiry = Inquiry(answerer, digest, past, are_own_rows)
         unlike = _cautions.on_columns(answerer)
         cautions = [
             *unlike,
             *_cautions.from_notes(notes),
-            *_cautions.on_the_promise(answerer, work.guarantee),
+            *_cautions.on_the_promise(answerer, inquiry.guarantee),
         ]
-        if work.are_rows_learnt:
+        if inquiry.are_rows_learnt:
             cautions.append(
                 "The model learnt from these very rows, so it fits them better than it will new"
                 " ones. Their outcomes are not used to judge it."
@@ -118,165 +99,11 @@ def prediction_report(
         subject = Subject(
             answerer.reader.schema.target_names,
             answerer.predictor.outcome_space,
-            work.guarantee,
+            inquiry.guarantee,
             answerer.levels,
             list(notes),
             cautions,
             question.event_text,
             question.side,
         )
-        return prediction_page(subject, replace(work.findings(), are_unlike=bool(unlike)))
-
-
-class _Work:
-    """Each finding comes from the new rows if they can give it, and else from what is at hand."""
-
-    def __init__(
-        self, answerer: Answerer, digest: Digest, past: Past | None, are_own_rows: bool
-    ) -> None:
-        self._answerer = answerer
-        self._predictor = answerer.predictor
-        self._schema = answerer.reader.schema
-        self._alpha = answerer.levels[0]
-        self._digest = digest
-        self._past = past
-        self._are_own_rows = are_own_rows
-        self._are_later = bool(set(answerer.totals.tally.routes) - {"within"})
-        self.guarantee = answerer.totals.tally.guarantee(answerer.predictor)
-        self.are_rows_learnt = past is not None and past.is_answered
-        self._known = None if self.are_rows_learnt else digest.sample_with_outcomes.rows
-
-    def findings(self) -> Findings:
-        sample = self._digest.sample.rows
-        if sample is None:
-            return Findings(n_rows=0)
-        check = self._check()
-        used = {tidy(name).casefold() for name in (*self._schema.names, *self._schema.target_names)}
-        return Findings(
-            self._digest.n_rows,
-            self._sizes(sample),
-            sample,
-            check,
-            None if check is not None and check.verdict.is_conclusive else self._trial(),
-            self._effects(sample),
-            list(self._lists(sample)),
-            list(self._picks()),
-            [name for name in sample.cells.header if tidy(name).casefold() not in used],
-        )
-
-    def _features(self, rows: Rows) -> pd.DataFrame:
-        return self._answerer.reader.features(self._digest.table_of(rows))
-
-    @cached_property
-    def _known_features(self) -> pd.DataFrame:
-        assert self._known is not None
-        return self._features(self._known)
-
-    def _check(self) -> Check | None:
-        rows = self._known
-        if rows is None:
-            return None
-        groups = self._answerer.reader.groups(self._digest.table_of(rows))
-        columns = as_written(self._schema, self._known_features)
-        return Check(
-            "new",
-            self._answerer.totals.coverage.verdict(),
-            rows,
-            self._digest.confusion,
-            self._reliability(rows),
-            worst_slice(rows, columns, groups, self._alpha),
-        )
-
-    def _reliability(self, rows: Rows) -> Reliability | None:
-        assert rows.y is not None
-        predictor = self._predictor
-        if rows.probability is not None:
-            happened = _is_in(as_event(self._answerer.event), rows.y, predictor)
-            return Reliability(rows.probability, happened)
-        # No one model gave the answers for a table's own rows.
-        if self._are_own_rows or not self._rates_labels:
-            return None
-        assert isinstance(predictor, Classifier)
-        X = self._answerer.model_input(self._known_features)
-        return label_reliability(predictor, X, rows.y, self._digest.rare_label)
-
-    @property
-    def _rates_labels(self) -> bool:
-        return isinstance(self._predictor, Classifier) and self._predictor.has_probabilities
-
-    def _trial(self) -> Check | None:
-        """A trial is of two-sided regions, and a table's own rows are a trial already."""
-        if self._past is None or self._answerer.side is not None or self._are_own_rows:
-            return None
-        return self._past.trial(self._answerer.levels, self._are_later)
-
-    def _sizes(self, sample: Rows) -> Sizes:
-        y = self._outcomes()
-        space = self._predictor.outcome_space
-        if isinstance(space, LabelSpace):
-            rare = _cautions.rare_labels(self._answerer)
-            is_by_label = "label" in self.guarantee.within
-            promised = [label for label in space.labels.tolist() if is_by_label and label not in rare]
-            plain = plain_set_size(y, self._alpha, promised)
-        else:
-            plain = None if y is None else plain_size(y, self._alpha, self._answerer.side)
-        totals = self._digest.sizes
-        return Sizes(totals.mean, plain, totals.n_unbounded, sample.size)
-
-    def _outcomes(self) -> Array | None:
-        new = None if self._known is None else self._known.y
-        if new is not None and len(new) >= _ENOUGH_OUTCOMES:
-            return new
-        old = kept_outcomes(self._predictor) if self._past is None else self._past.data.y
-        return new if old is None else old
-
-    def _effects(self, sample: Rows) -> Effects | None:
-        estimates = self._schema.estimates
-        if estimates is not None or set(self._answerer.totals.tally.routes) == {"forecast"}:
-            return None  # the predictions are the user's own, or come from the history alone
-        past, known = self._past, self._known
-        if past is not None and (self._are_own_rows or self.are_rows_learnt):
-            return past.effects()
-        n_known = 0 if known is None else len(known)
-        # A model of shuffled training rows is not the one that answers later rows.
-        is_own_model_needed = self._are_later and len(sample) >= FEWEST_SHUFFLED_ROWS
-        if past is not None and n_known < _ENOUGH_OUTCOMES and not is_own_model_needed:
-            return past.effects()
-        if known is not None and n_known >= min(_ENOUGH_OUTCOMES, len(sample)):
-            return effects_of(self._predictor, self._schema, self._known_features, known.y, True)
-        return effects_of(self._predictor, self._schema, self._features(sample), None, True)
-
-    def _lists(self, sample: Rows) -> Iterator[RowList]:
-        if self._digest.n_rows <= ALL_LISTED_UP_TO:
-            yield RowList("all", sample.take(np.argsort(sample.numbers)))
-            return
-        listed: list[set[int]] = []
-        for kind, leaders in self._digest.lists.items():
-            rows = leaders.rows
-            if rows is None or (kind == "widest" and not stand_out(rows, self._digest.sizes.least)):
-                continue
-            each = self._rare_list(rows) if kind == "rare" else RowList(kind, rows)
-            if kind != "likeliest" or set(each.rows.numbers) not in listed:
-                yield each
-            listed.append(set(each.rows.numbers))
-
-    def _rare_list(self, candidates: Rows) -> RowList:
-        label = self._digest.rare_label
-        if self._are_own_rows or not self._rates_labels:
-            first = np.arange(min(LISTED_ROWS, len(candidates)))
-            return RowList("likeliest", candidates.take(first), label)
-        X = self._answerer.model_input(self._features(candidates))
-        probability = self._predictor.event_probability(X, [label])
-        rated = replace(candidates, probability=probability)
-        return RowList("likeliest", rated.take(largest(probability, LISTED_ROWS)), label)
-
-    def _picks(self) -> Iterator[Pick]:
-        marks = self._answerer.marks
-        for name, mask in marks.columns.items():
-            promise = marks.promises[name].replace("`", "")
-            if not self.guarantee.is_average_over_rows:
-                promise = f"These rows are unlike the old ones, so this may fail: {promise}"
-            n_right = int(np.sum(mask & marks.happened))
-            n_known = int(np.sum(mask & marks.is_known))
-            n_left_out = int(marks.happened.sum()) - n_right
-            yield Pick(name, int(mask.sum()), promise, n_known, n_right, n_left_out)
+        return prediction_page(subject, replace(inquiry.findings(), are_unlike=bool(unlike)))

@@ -1,4 +1,4 @@
-"""Which columns matter: what shuffling each does to the predictions of rows that are new to a model.
+"""Which columns matter: what shuffling each does to a model's predictions of unseen rows.
 
 All columns share one shuffle, so their effects differ by less luck than each has. Of a very wide
 table, blocks of columns are shuffled first, and only the columns of the best blocks one by one.
@@ -52,8 +52,8 @@ def effects_of(
     for name in _candidates(names, lambda block: float(trial.change(block).mean())):
         changes = trial.change([name])
         noise = _STANDARD_ERRORS * changes.std() / math.sqrt(len(changes))
-        if scale > 0 and changes.mean() > max(noise, _LEAST_EFFECT * scale):
-            effects[name] = float(changes.mean() / scale)
+        is_clear = scale > 0 and changes.mean() > max(noise, _LEAST_EFFECT * scale)
+        effects[name] = float(changes.mean() / scale) if is_clear else 0.0
     ordered = dict(sorted(effects.items(), key=lambda pair: -pair[1]))
     measure = "movement" if y is None else "error"
     return Effects(ordered, measure, len(names), trial.n_rows, are_new_rows)
@@ -88,7 +88,7 @@ class _Shuffler:
         return self._distances(self._own, self._as_numbers(self._y))
 
     def change(self, names: Sequence[str]) -> Array:
-        """For each row, the rise in its error; or without outcomes, how far its prediction moves."""
+        """For each row, the rise in its error; or with no outcomes, how far its guess moves."""
         titles = [title for name in names for title in self.columns[name]]
         X = self._frame.with_columns(*(self._shuffled[title] for title in titles))
         predictions = self._predicted(X.to_native())
