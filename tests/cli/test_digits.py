@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consonant.imprecise import IntegerRegion, NumericRegion
 from consonant._common.intervals import Intervals
+from consonant.imprecise import IntegerRegion, NumericRegion
 from consonant.tables import Piece, shown_cells, shown_interval, shown_region, shown_width
 
 INF = math.inf

@@ -3,7 +3,7 @@
 from ._findings import Check, Effects, Findings, Pick, Sizes
 from ._forecast_page import forecast_page
 from ._next_page import next_value_page
-from ._rows import ALL_LISTED_UP_TO, LISTED_ROWS, RowList, Rows
+from ._rows import ALL_LISTED_UP_TO, LISTED_ROWS, ListKind, RowList, Rows
 from ._subject import Subject
 from ._table_pages import evaluation_page, prediction_page
 
@@ -13,6 +13,7 @@ __all__ = [
     "Check",
     "Effects",
     "Findings",
+    "ListKind",
     "Pick",
     "RowList",
     "Rows",

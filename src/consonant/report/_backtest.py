@@ -40,8 +40,8 @@ class Record:
 
 
 def records_of(backtest: pd.DataFrame) -> tuple[list[Record], list[Record]]:
-    """One for each level; and at the first level, one for each horizon or band of them."""
-    levels = [lines for _, lines in backtest.query("forecasts > 0").groupby("alpha", sort=False)]
+    """From the lines that have forecasts: one for each level, and the first level's by horizon."""
+    levels = [lines for _, lines in backtest.groupby("alpha", sort=False)]
     if not levels:
         return [], []
     overall = [_record(lines, _FALSE_VERDICT / 2 / len(levels)) for lines in levels]

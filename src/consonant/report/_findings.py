@@ -141,6 +141,8 @@ class Findings:
         The user's columns that the model does not use. The first may name the rows.
     are_unlike : bool, default=False
         Whether some column of the rows is unlike that of the training rows.
+    are_learnt : bool, default=False
+        Whether the model learnt from these very rows, whose outcomes then cannot judge it.
     """
 
     n_rows: int
@@ -153,3 +155,4 @@ class Findings:
     picks: Sequence[Pick] = ()
     other_columns: Sequence[str] = ()
     are_unlike: bool = False
+    are_learnt: bool = False

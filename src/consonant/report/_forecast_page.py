@@ -27,11 +27,13 @@ from ._blocks import (
     rendered,
 )
 from ._findings import Sizes
+from ._promise import NO_CHANCE
 from ._rows import RowList
 from ._subject import Subject
 from ._words import counted, joined, share, shortened
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 _INNER_LEVEL = 0.5  # of the darker band that makes a lone interval a fan
@@ -65,14 +67,15 @@ def forecast_page(
     str
         The HTML.
     """
-    overall, by_horizon = records_of(forecaster.backtest(subject.levels, subject.side))
+    backtest = forecaster.backtest(subject.levels, subject.side).query("forecasts > 0")
+    overall, by_horizon = records_of(backtest)
     n_series = len(forecaster.series_)
     naive = "repeats the last season" if forecaster.season_ > 1 else "repeats the last value"
     each_series = f" in each of {n_series:,} series" if n_series > 1 else ""
     answers = {
         "What was predicted?": (
-            f"{subject.quoted_target}, for {counted(forecaster.horizon, 'coming period')}{each_series}."
-            f" Each forecast is {subject.what_is_given}."
+            f"{subject.quoted_target}, for {counted(forecaster.horizon, 'coming period')}"
+            f"{each_series}. Each forecast is {subject.what_is_given}."
         ),
         _sizes.QUESTION: _precision(subject, sizes, overall, naive),
         "Was the aim met?": _track_record(subject, overall),
@@ -87,7 +90,10 @@ def forecast_page(
         Section("Which forecasts matter?", _tables(subject, lists)),
     ]
     opening = Opening(_headline(overall, by_horizon), answers, cautions)
-    return rendered(f"Forecasts of {subject.target}", subject, opening, sections, [_HOW_JUDGED])
+    technical: list[Block] = [_HOW_JUDGED]
+    if len(backtest) > len(by_horizon):
+        technical += [Heading("Each level and horizon"), _whole_backtest(backtest, subject)]
+    return rendered(f"Forecasts of {subject.target}", subject, opening, sections, technical)
 
 
 def _headline(overall: list[Record], by_horizon: list[Record]) -> Headline:
@@ -138,7 +144,7 @@ def _track_record(subject: Subject, overall: list[Record]) -> str:
         f" {percent(record.alpha)}%."
     )
     if record.falls_short:
-        return f"No. {count} That is too few to be chance."
+        return f"No. {count} {NO_CHANCE}"
     if not record.is_conclusive:
         return f"Too few to judge. {count}"
     if round(record.coverage, 3) < round(1 - record.alpha, 3):
@@ -231,6 +237,22 @@ def _past_forecasts(overall: list[Record], by_horizon: list[Record], naive: str)
         Bars(bars),
         Grid(header, rows, failures),
     ]
+
+
+def _whole_backtest(backtest: pd.DataFrame, subject: Subject) -> Grid:
+    measures = {"Average error": "mean_abs_error", "Naive error": "naive_abs_error"}
+    if subject.side is None:
+        measures["Width"] = "mean_width"
+    rows = [
+        [
+            f"{percent(line['alpha'])}%",
+            f"{line['horizon']:,}",
+            share(line["coverage"]),
+            *(shown_width(line[name]) for name in measures.values()),
+        ]
+        for line in backtest.to_dict("records")
+    ]
+    return Grid(["Aim", "Ahead", "Held", *measures], rows)
 
 
 def _finding(record: Record) -> str:

@@ -15,6 +15,7 @@ from ._words import capitalised, counted, joined, named, quoted, share
 
 _USUAL_LEVELS = (0.05, 0.1, 0.2, 0.5)
 _MOST_LABELS = 15
+_MOST_IN_HEADLINE = 3
 
 
 def next_value_page(
@@ -53,9 +54,10 @@ def next_value_page(
     region = regions[subject.alpha]
     assert isinstance(region, LabelRegion | NumericRegion)
     guess, answer = _in_words(subject, region, prediction)
-    says_nothing = _says_nothing(region)
     headline = Headline("plain", f"The next {subject.target} should be {answer}")
-    if says_nothing:
+    if isinstance(region, LabelRegion) and region.size > _MOST_IN_HEADLINE:
+        headline = Headline("plain", f"The next {subject.target} should be one of {region.size:,}")
+    if _says_nothing(region):
         headline = Headline("doubt", f"Little can be ruled out for the next {subject.target}")
 
     answers = {
@@ -99,7 +101,8 @@ def _in_words(
     if isinstance(region, NumericRegion):
         assert isinstance(prediction, float | int)
         return shown_answer(subject, prediction, float(region.low), float(region.high))
-    names = list(map(quoted, region.labels[region.mask].tolist()))
+    kept = sorted(region.labels[region.mask].tolist(), key=lambda label: label != prediction)
+    names = list(map(quoted, kept))
     if region.includes_unseen:
         names.append("a label not seen so far")
     return quoted(prediction), joined(names, "or")
@@ -116,7 +119,7 @@ def _size(region: LabelRegion | NumericRegion) -> str:
         return f"The shortlist holds {region.size:,} of {counted(len(region.labels), 'label')}."
     if np.isinf(region.size):
         return "The range is unlimited, since there are too few past values."
-    return f"The range is {shown_width(float(region.high - region.low))} wide."
+    return f"The range is about {shown_width(float(region.high - region.low))} wide."
 
 
 def _past(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import base64
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ..plot import BLUE, GREY, PALE, RED, figure_bytes
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
 
 # At 368 px, the narrowest that a phone leaves, text of 10 points is then 12 px high.
 _INCHES = (4.3, 3.0)
@@ -50,7 +51,7 @@ def embedded(ax: Axes) -> str:
             handlelength=1.2,
             handletextpad=0.4,
         )
-    svg = figure_bytes(ax.figure, "svg")
+    svg = figure_bytes(cast("Figure", ax.figure), "svg")
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
@@ -66,7 +67,7 @@ def tidy_ticks(axis: Axis) -> None:
     axis.set_major_formatter(_tick)
 
 
-def _tick(value: float, _position: int) -> str:
+def _tick(value: float, _position: float) -> str:
     return f"{value:,.10g}" if abs(value) < _PLAIN_TICKS_BELOW else f"{value:.10g}"
 
 

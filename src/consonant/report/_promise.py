@@ -26,6 +26,7 @@ _HOW = {
     "held out": "Each past row was answered by a model that had learnt only from other rows.",
     "time order": "Each row was answered by a model that had learnt only from earlier dates.",
 }
+NO_CHANCE = "Chance cannot explain so many misses."
 HOW_JUDGED = (
     "A line falls short only if the luck of its rows, and of the rows that calibrated the model,"
     " cannot explain its misses; a sound model is said to break its promise at most once in 100"
@@ -41,17 +42,19 @@ def headline(subject: Subject, findings: Findings) -> Headline:
     """The rows' own outcomes decide. A trial on other rows never earns them a "kept"."""
     check = findings.check
     if check is not None and check.verdict.is_conclusive:
-        return _judged(subject, check)
+        return _judged(subject, check, findings)
     if findings.are_unlike:
         return Headline("doubt", "These rows are unlike the old ones, so the answers may be wrong")
     if findings.trial is not None and findings.trial.verdict.is_broken:
         return Headline("bad", f"{_BROKEN[subject.pledge]} in a trial on past rows")
+    if findings.are_learnt:
+        return Headline("doubt", "These are the rows that the model learnt from")
     if check is not None:
         return Headline("plain", f"Too few outcomes are known to judge the {subject.pledge}")
     return Headline("plain", f"The {subject.pledge} cannot be checked until the outcomes are known")
 
 
-def _judged(subject: Subject, check: Check) -> Headline:
+def _judged(subject: Subject, check: Check, findings: Findings) -> Headline:
     verdict = check.verdict
     if verdict.is_broken:
         broken = [line for line in verdict.shortfalls if line.is_promised]
@@ -63,15 +66,21 @@ def _judged(subject: Subject, check: Check) -> Headline:
         return Headline("doubt", f"{kept} overall, but fails for {_parts(verdict.shortfalls)}")
     if check.worst_slice is not None and check.worst_slice.falls_short:
         return Headline("doubt", f"{kept} overall, but fails for some kinds of row")
+    if findings.sizes is not None and findings.sizes.n_unbounded > findings.n_rows / 2:
+        return Headline("doubt", f"{kept}, but most {subject.answer}s are unlimited")
+    if findings.are_unlike:
+        return Headline("doubt", f"{kept} so far, but these rows are unlike the old ones")
     return Headline("good", kept)
 
 
 def answer(subject: Subject, findings: Findings) -> str:
     check, trial = findings.check, findings.trial
-    if check is None:
+    if findings.are_learnt:
+        text = "These rows cannot tell, since the model has seen their outcomes."
+    elif check is None:
         text = "Not known yet: these rows came without their true outcomes."
     elif check.verdict.is_conclusive:
-        return _conclusion(subject, check)
+        return _conclusion(subject, check) + _unchecked(check, findings.n_rows)
     else:
         text = f"Too few rows to judge. {_count(subject, check, check.verdict.overall())}"
     if trial is None:
@@ -84,6 +93,11 @@ def answer(subject: Subject, findings: Findings) -> str:
     )
 
 
+def _unchecked(check: Check, n_rows: int) -> str:
+    n_others = n_rows - check.verdict.overall().rows
+    return f" The outcome of {counted(n_others, 'other row')} is not known yet." if n_others else ""
+
+
 def _conclusion(subject: Subject, check: Check) -> str:
     verdict = check.verdict
     overall = verdict.overall()
@@ -94,11 +108,9 @@ def _conclusion(subject: Subject, check: Check) -> str:
         return f"{yes} {_count(subject, check, overall)}{chance}{_weakest(verdict)}"
     worst = verdict.shortfalls[0]
     if worst.scope is None:
-        return f"No. {_count(subject, check, worst)} That is too few to be chance."
-    return (
-        f"No. {_shortfall(subject, worst)} That is too few to be chance. Over all rows, they held"
-        f" {share(verdict.overall(worst.alpha).coverage)} of the time."
-    )
+        return f"No. {_count(subject, check, worst)} {NO_CHANCE}"
+    held = share(verdict.overall(worst.alpha).coverage)
+    return f"No. {_shortfall(subject, worst)} {NO_CHANCE} Over all rows, they held {held}."
 
 
 def _weakest(verdict: Verdict) -> str:

@@ -102,17 +102,11 @@ class Rows:
         """
         pairs = zip(self.cells.columns, other.cells.columns, strict=True)
         columns = [pd.concat(pair, ignore_index=True) for pair in pairs]
+        ours = self._arrays()
         theirs = other._arrays()
-        arrays = {
-            name: np.concatenate([values, theirs[name]]) if name in theirs else None
-            for name, values in self._arrays().items()
-        }
-        return replace(
-            self,
-            cells=replace(self.cells, columns=columns),
-            marks={name: np.append(mask, other.marks[name]) for name, mask in self.marks.items()},
-            **arrays,
-        )
+        both = {name: np.concatenate([ours[name], theirs[name]]) for name in ours.keys() & theirs}
+        marks = {name: np.append(mask, other.marks[name]) for name, mask in self.marks.items()}
+        return type(self)(cells=replace(self.cells, columns=columns), marks=marks, **both)
 
     def _arrays(self) -> dict[str, Array]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}

@@ -65,8 +65,11 @@ def cautions(subject: Subject, sizes: Sizes, n_rows: int) -> list[str]:
             " unlimited, and says nothing: there were too few past rows like them."
         )
     plain = sizes.without_columns
-    if subject.side is None and plain and sizes.mean >= _NO_GAIN_FROM * plain:
-        texts.append("The columns add little: answers that ignore them would be about as precise.")
+    least = 1 if subject.has_labels else 0  # no answer can be more precise than that
+    if subject.side is None and plain and plain > least and sizes.mean >= _NO_GAIN_FROM * plain:
+        texts.append(
+            f"One {subject.answer} for all rows could be about as precise as these, or more."
+        )
     return texts
 
 
@@ -97,7 +100,8 @@ def _beside_no_columns(subject: Subject, sizes: Sizes) -> list[Block]:
     ]
     return [
         f"The average {measure} of the {subject.level} {subject.answer}s, beside the least that"
-        " would do if every row got the same answer. Smaller is better, if the answers hold.",
+        " would do if every row got the same one, chosen with hindsight. Smaller is better, so long"
+        " as the answers hold.",
         Bars(bars),
     ]
 

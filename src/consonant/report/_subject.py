@@ -83,8 +83,9 @@ class Subject:
 
     @property
     def pledge(self) -> str:
-        """What the level is called: later rows and forecasts have only an aim."""
-        return "promise" if self.guarantee.is_average_over_rows else "aim"
+        """What the level is called: it is only an aim where no proof stands behind it."""
+        is_proved = self.guarantee.is_average_over_rows and self.guarantee.kind != "cross"
+        return "promise" if is_proved else "aim"
 
     @property
     def what_is_given(self) -> str:

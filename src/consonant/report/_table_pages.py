@@ -51,8 +51,8 @@ def evaluation_page(subject: Subject, findings: Findings) -> str:
         The HTML.
     """
     what = (
-        f"{subject.quoted_target}, in a trial on {counted(findings.n_rows, 'past row')}. Each was hidden"
-        f" from the model, and then given {subject.what_is_given}."
+        f"{subject.quoted_target}, in a trial on {counted(findings.n_rows, 'past row')}. Each was"
+        f" hidden from the model, and then given {subject.what_is_given}."
     )
     return _page(f"How well {subject.target} can be predicted", what, subject, findings)
 

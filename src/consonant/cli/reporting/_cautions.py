@@ -48,7 +48,7 @@ def from_notes(notes: Notes) -> list[str]:
 
 def on_columns(answerer: Answerer) -> list[str]:
     sentences = [finding.sentence for finding in answerer.totals.columns.findings()]
-    texts = [f"{text[0].upper()}{text[1:].rstrip('.')}." for text in sentences]
+    texts = [f"The column {text}." for text in sentences]
     if len(texts) <= _MOST_COLUMN_FINDINGS:
         return texts
     n_more = len(texts) - _MOST_COLUMN_FINDINGS

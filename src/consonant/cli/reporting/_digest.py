@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from ..._common.sides import Side
-from ...report import LISTED_ROWS, Rows
+from ...report import LISTED_ROWS, ListKind, Rows
 from ...tables import Notes, Schema, Table
 from .._answering import Answerer, Answers
 from .._warnings import noting_warnings
@@ -23,6 +23,7 @@ from ._no_columns import rare_label
 SAMPLED_ROWS = 5000
 _SAMPLED_CELLS = 1_000_000  # so that a very wide table has fewer rows kept
 _FEWEST_SAMPLED = 200
+_PICKS: tuple[ListKind, ...] = ("selected", "flagged")
 _CANDIDATES = 500  # for the rare label's list, which their probabilities then put in order
 
 
@@ -70,7 +71,7 @@ class Digest:
         n_sampled = int(np.clip(_SAMPLED_CELLS // n_columns, _FEWEST_SAMPLED, SAMPLED_ROWS))
         self.sample = Leaders(n_sampled)
         self.sample_with_outcomes = Leaders(n_sampled)
-        self.lists: dict[str, Leaders] = {}
+        self.lists: dict[ListKind, Leaders] = {}
         self._random = np.random.default_rng(0)
         self._template: Table | None = None
 
@@ -86,7 +87,8 @@ class Digest:
             self.sample.offer(lots, piece.rows_at)
             self.sample_with_outcomes.offer(np.where(piece.is_known, lots, np.nan), piece.rows_at)
             for kind, keys in self._keys(piece, answerer.side).items():
-                count = _CANDIDATES if kind == "rare" else LISTED_ROWS
+                is_by_leaning = kind == "likeliest" and answerer.event is None
+                count = _CANDIDATES if is_by_leaning else LISTED_ROWS
                 self.lists.setdefault(kind, Leaders(count)).offer(keys, piece.rows_at)
 
     def table_of(self, rows: Rows) -> Table:
@@ -101,16 +103,18 @@ class Digest:
         if rows.sets is not None and rows.y is not None:
             self.confusion += confusion_of(rows.y[piece.is_known], rows.prediction[piece.is_known])
 
-    def _keys(self, piece: AnsweredPiece, side: Side | None) -> dict[str, Array]:
+    def _keys(self, piece: AnsweredPiece, side: Side | None) -> dict[ListKind, Array]:
         """In the order of the page."""
         rows = piece.rows
         has_labels = rows.sets is not None
-        keys = {}
+        keys: dict[ListKind, Array] = {}
         if (likelihood := piece.event_key()) is not None:
-            keys = {name: np.where(mask, likelihood, np.nan) for name, mask in rows.marks.items()}
+            for name in _PICKS:
+                if name in rows.marks:
+                    keys[name] = np.where(rows.marks[name], likelihood, np.nan)
             keys["likeliest"] = likelihood
         elif self.rare_label is not None:
-            keys["rare"] = piece.leaning_to(self.rare_label)
+            keys["likeliest"] = piece.leaning_to(self.rare_label)
         elif not has_labels and rows.prediction.ndim == 1:
             keys["furthest"] = reach(rows, side)
         keys["widest"] = piece.label_doubt() if has_labels else rows.size

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -36,6 +37,7 @@ from ._no_columns import kept_outcomes, plain_set_size, plain_size
 from ._shuffling import FEWEST_SHUFFLED_ROWS, effects_of
 from ._trial import Past
 
+_ASIDE = re.compile(r"`| \(the threshold .*\)")  # in a promise, which the technical notes keep
 _ENOUGH_OUTCOMES = 100  # among the new rows, for them to be preferred to the training rows
 
 
@@ -54,8 +56,8 @@ class Inquiry:
         self._are_own_rows = are_own_rows
         self._are_later = bool(set(answerer.totals.tally.routes) - {"within"})
         self.guarantee = answerer.totals.tally.guarantee(answerer.predictor)
-        self.are_rows_learnt = past is not None and past.is_answered
-        self._known = None if self.are_rows_learnt else digest.sample_with_outcomes.rows
+        self._are_learnt = past is not None and past.is_answered
+        self._known = None if self._are_learnt else digest.sample_with_outcomes.rows
 
     def findings(self) -> Findings:
         sample = self._digest.sample.rows
@@ -73,6 +75,8 @@ class Inquiry:
             list(self._lists(sample)),
             list(self._picks()),
             [name for name in sample.cells.header if tidy(name).casefold() not in used],
+            are_unlike=bool(self._answerer.totals.columns.findings()),
+            are_learnt=self._are_learnt,
         )
 
     def _features(self, rows: Rows) -> pd.DataFrame:
@@ -150,7 +154,7 @@ class Inquiry:
         if estimates is not None or set(self._answerer.totals.tally.routes) == {"forecast"}:
             return None  # the predictions are the user's own, or come from the history alone
         past, known = self._past, self._known
-        if past is not None and (self._are_own_rows or self.are_rows_learnt):
+        if past is not None and (self._are_own_rows or self._are_learnt):
             return past.effects()
         n_known = 0 if known is None else len(known)
         # A model of shuffled training rows is not the one that answers later rows.
@@ -165,15 +169,17 @@ class Inquiry:
         if self._digest.n_rows <= ALL_LISTED_UP_TO:
             yield RowList("all", sample.take(np.argsort(sample.numbers)))
             return
-        listed: list[set[int]] = []
+        shown: list[set[int]] = []
         for kind, leaders in self._digest.lists.items():
             rows = leaders.rows
             if rows is None or (kind == "widest" and not stand_out(rows, self._digest.sizes.least)):
                 continue
-            each = self._rare_list(rows) if kind == "rare" else RowList(kind, rows)
-            if kind != "likeliest" or set(each.rows.numbers) not in listed:
+            is_of_rare_label = kind == "likeliest" and self._answerer.event is None
+            each = self._rare_list(rows) if is_of_rare_label else RowList(kind, rows)
+            # The likeliest rows often head the selected ones too.
+            if kind != "likeliest" or set(each.rows.numbers) not in shown:
                 yield each
-            listed.append(set(each.rows.numbers))
+            shown.append(set(each.rows.numbers))
 
     def _rare_list(self, candidates: Rows) -> RowList:
         label = self._digest.rare_label
@@ -188,7 +194,7 @@ class Inquiry:
     def _picks(self) -> Iterator[Pick]:
         marks = self._answerer.marks
         for name, mask in marks.columns.items():
-            promise = marks.promises[name].replace("`", "")
+            promise = _ASIDE.sub("", marks.promises[name])
             if not self.guarantee.is_average_over_rows:
                 promise = f"These rows are unlike the old ones, so this may fail: {promise}"
             n_right = int(np.sum(mask & marks.happened))

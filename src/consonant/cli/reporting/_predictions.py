@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -85,16 +84,15 @@ def prediction_report(
     """With `are_own_rows`, the training rows were answered by models that lacked them."""
     with noting_warnings():  # and dropping them, since they have been noted once
         inquiry = Inquiry(answerer, digest, past, are_own_rows)
-        unlike = _cautions.on_columns(answerer)
         cautions = [
-            *unlike,
+            *_cautions.on_columns(answerer),
             *_cautions.from_notes(notes),
             *_cautions.on_the_promise(answerer, inquiry.guarantee),
         ]
-        if inquiry.are_rows_learnt:
+        if past is not None and past.is_answered:
             cautions.append(
                 "The model learnt from these very rows, so it fits them better than it will new"
-                " ones. Their outcomes are not used to judge it."
+                " ones."
             )
         subject = Subject(
             answerer.reader.schema.target_names,
@@ -106,4 +104,4 @@ def prediction_report(
             question.event_text,
             question.side,
         )
-        return prediction_page(subject, replace(inquiry.findings(), are_unlike=bool(unlike)))
+        return prediction_page(subject, inquiry.findings())

@@ -55,8 +55,9 @@ def effects_of(
         is_clear = scale > 0 and changes.mean() > max(noise, _LEAST_EFFECT * scale)
         effects[name] = float(changes.mean() / scale) if is_clear else 0.0
     ordered = dict(sorted(effects.items(), key=lambda pair: -pair[1]))
-    measure = "movement" if y is None else "error"
-    return Effects(ordered, measure, len(names), trial.n_rows, are_new_rows)
+    return Effects(
+        ordered, "movement" if y is None else "error", len(names), trial.n_rows, are_new_rows
+    )
 
 
 def _candidates(names: list[str], effect: Callable[[list[str]], float]) -> list[str]:

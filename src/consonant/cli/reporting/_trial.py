@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -71,7 +72,7 @@ class Past:
         else:
             drawn = self._shuffled(len(lines))[:SAMPLED_ROWS]
             sample = held_out_rows(first, data, drawn)
-        confusion = {}
+        confusion: Counter[tuple[object, object]] = Counter()
         if data.is_classification:
             confusion = confusion_of(lines["y"].to_numpy(), lines["prediction"].to_numpy())
         columns = as_written(data.schema, data.X)
