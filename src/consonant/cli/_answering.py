@@ -74,17 +74,6 @@ class Answers:
     y: Array | None  # with gaps where it is not known
     by: Array | None
 
-    def head(self, n_rows: int) -> Answers:
-        first = np.arange(min(n_rows, len(self.row_numbers)))
-        return Answers(
-            self.piece.head(n_rows),
-            self.row_numbers[first],
-            self.contour[first],
-            self.prediction[first],
-            per_row(self.y, first),
-            per_row(self.by, first),
-        )
-
 
 @dataclass(frozen=True)
 class Answerer:

@@ -59,6 +59,11 @@ class Grid:
         return sum(self._full_widths)
 
     @property
+    def card_width(self) -> int:
+        """In characters, that of each cell of a card."""
+        return max(self._least_widths)
+
+    @property
     def shares(self) -> list[dict[str, float]]:
         """For each column, its percentage of the table's width on each page."""
         by_page = [self._shares_of(room) for room in _ROOM.values()]
@@ -93,7 +98,7 @@ class Grid:
 
 def _least_width(cells: Sequence[str]) -> int:
     """Room for the longest word; and for a long text, so that it does not run a word to a line."""
-    longest_word = max((len(word) for cell in cells for word in cell.split()), default=1)
+    longest_word = max((len(word) for cell in cells for word in cell.split(" ")), default=1)
     is_long = any(len(cell) > _LONGEST_LINE for cell in cells)
     return (
         _LONGEST_WHOLE_WORD if is_long else min(longest_word, _LONGEST_WHOLE_WORD)

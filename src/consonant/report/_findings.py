@@ -139,8 +139,8 @@ class Findings:
         What was selected or flagged.
     other_columns : sequence of str, default=()
         The user's columns that the model does not use. The first may name the rows.
-    are_unlike : bool, default=False
-        Whether some column of the rows is unlike that of the training rows.
+    unlike_columns : sequence of str, default=()
+        Those in which the rows are unlike the training rows.
     are_learnt : bool, default=False
         Whether the model learnt from these very rows, whose outcomes then cannot judge it.
     """
@@ -154,5 +154,5 @@ class Findings:
     lists: Sequence[RowList] = ()
     picks: Sequence[Pick] = ()
     other_columns: Sequence[str] = ()
-    are_unlike: bool = False
+    unlike_columns: Sequence[str] = ()
     are_learnt: bool = False

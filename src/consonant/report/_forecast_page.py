@@ -30,7 +30,7 @@ from ._findings import Sizes
 from ._promise import NO_CHANCE
 from ._rows import RowList
 from ._subject import Subject
-from ._words import counted, joined, share, shortened
+from ._words import counted, failed, joined, passed, share, shortened
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -257,8 +257,8 @@ def _whole_backtest(backtest: pd.DataFrame, subject: Subject) -> Grid:
 
 def _finding(record: Record) -> str:
     if record.falls_short:
-        return "✕ Falls short"
-    return "✓ Met" if record.is_conclusive else "Too few to judge"
+        return failed("Falls short")
+    return passed("Met") if record.is_conclusive else "Too few to judge"
 
 
 def _tables(subject: Subject, lists: Sequence[RowList]) -> list[Block]:

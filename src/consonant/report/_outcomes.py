@@ -10,10 +10,10 @@ import numpy as np
 from ..tables import shown_width
 from . import _pictures
 from ._blocks import Bar, Bars, Block, Grid, Picture, Pictures, Section
-from ._findings import Check, Effects, Findings
+from ._findings import Check, Findings
 from ._rows import Rows, by_target
 from ._subject import Subject
-from ._words import counted, named, quoted, share, shortened
+from ._words import counted, joined, named, quoted, share, shortened
 
 _FEWEST_TO_COMPARE = 20  # rows
 _FEWEST_FOR_RELIABILITY = 100
@@ -72,16 +72,22 @@ def _captions(subject: Subject) -> list[str]:
 def _scatter(source: str, subject: Subject, rows: Rows) -> list[Block]:
     assert rows.y is not None and rows.covered is not None
     pictures = []
+    errors = []
     for at, name in enumerate(_captions(subject)):
         prediction, y = by_target(rows.prediction)[at], by_target(rows.y)[at]
         error = shown_width(float(np.median(np.abs(prediction - y))))
         picture = _pictures.against_outcomes(prediction, y, rows.covered == 1)
-        pictures.append(Picture(f"{name}: half of the guesses are within {error}", picture))
+        pictures.append(Picture(name, picture))
+        errors.append(f"{error} of the true {name}" if subject.targets else f"{error} of the truth")
     text = (
-        f"{source} Each mark is a row, and the nearer the dashed line, the better its best guess. A"
+        "Each mark is a row, and the nearer the dashed line, the better its best guess. A"
         f" cross is a row whose {subject.answer} missed.{_drawn(rows, _pictures.MOST_POINTS)}"
     )
-    return [Pictures([text], pictures)]
+    return [
+        Pictures(
+            [f"{source} Half of the best guesses were within {joined(errors)}.", text], pictures
+        )
+    ]
 
 
 def label_cautions(findings: Findings) -> list[str]:
@@ -142,7 +148,7 @@ def _guesses(label: object, guesses: Counter[object]) -> list[str]:
     return [named(label), f"{n_rows:,}", share(guesses[label] / n_rows), mistake]
 
 
-def reliability_section(findings: Findings) -> Section:
+def reliability_section(subject: Subject, findings: Findings) -> Section:
     title = "Can the probabilities be believed?"
     for check in filter(None, (findings.check, findings.trial)):
         if check.reliability is None or len(check.sample) < _FEWEST_FOR_RELIABILITY:
@@ -152,19 +158,24 @@ def reliability_section(findings: Findings) -> Section:
             " 20% should come true, so the points should lie near the dashed line. A long bar means"
             " that few rows were given that chance."
         )
-        caption = f"The chance of {shortened(check.reliability.subject)}"
+        is_of_event = check.source == "new" and subject.event is not None
+        rated = quoted(subject.event) if is_of_event else shortened(check.reliability.subject)
+        caption = f"The chance of {rated}"
         picture = Picture(caption, _pictures.reliability(check.reliability))
         return Section(title, [Pictures([text], [picture])])
     return Section(title, [])
 
 
-def columns_section(effects: Effects | None) -> Section:
+def columns_section(findings: Findings) -> Section:
+    effects = findings.effects
     title = "Which columns matter?"
     if effects is None:
         return Section(title, [])
     rows = counted(effects.n_rows, "row" if effects.are_new_rows else "past row")
     model = "the model" if effects.are_new_rows else "a trial model"
     how = f"Each column in turn was shuffled among {rows} that {model} had not learnt from."
+    if effects.are_new_rows and findings.unlike_columns:
+        how += " These rows are unlike the old, and a column that has gone wrong may seem idle."
     clear = {name: effect for name, effect in effects.by_column.items() if effect}
     if not clear:
         return Section(title, [f"{how} None of them clearly helped the predictions."])

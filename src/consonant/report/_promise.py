@@ -9,7 +9,7 @@ from ..imprecise import percent
 from ._blocks import Block, Grid, Heading, Headline
 from ._findings import Check, Findings
 from ._subject import Subject
-from ._words import capitalised, counted, joined, named, quoted, share, shortened
+from ._words import capitalised, counted, failed, joined, named, passed, quoted, share, shortened
 
 _MOST_LINES = 15
 _MOST_NAMED = 3
@@ -43,7 +43,7 @@ def headline(subject: Subject, findings: Findings) -> Headline:
     check = findings.check
     if check is not None and check.verdict.is_conclusive:
         return _judged(subject, check, findings)
-    if findings.are_unlike:
+    if findings.unlike_columns:
         return Headline("doubt", "These rows are unlike the old ones, so the answers may be wrong")
     if findings.trial is not None and findings.trial.verdict.is_broken:
         return Headline("bad", f"{_BROKEN[subject.pledge]} in a trial on past rows")
@@ -68,7 +68,7 @@ def _judged(subject: Subject, check: Check, findings: Findings) -> Headline:
         return Headline("doubt", f"{kept} overall, but fails for some kinds of row")
     if findings.sizes is not None and findings.sizes.n_unbounded > findings.n_rows / 2:
         return Headline("doubt", f"{kept}, but most {subject.answer}s are unlimited")
-    if findings.are_unlike:
+    if findings.unlike_columns:
         return Headline("doubt", f"{kept} so far, but these rows are unlike the old ones")
     return Headline("good", kept)
 
@@ -251,7 +251,7 @@ def _row_name(line: CoverageLine) -> str:
 def _finding(subject: Subject, line: CoverageLine) -> str:
     is_promise = line.is_promised and subject.pledge == "promise"
     if line.falls_short:
-        return "✕ Broken" if is_promise else "✕ Falls short"
+        return failed("Broken") if is_promise else failed("Falls short")
     if not line.is_conclusive:
         return "Too few to judge"
-    return "✓ Kept" if is_promise else "✓ Met"
+    return passed("Kept") if is_promise else passed("Met")

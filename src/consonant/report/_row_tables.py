@@ -15,7 +15,7 @@ from ._blocks import Block, Grid, Heading
 from ._findings import Findings
 from ._rows import RowList, Rows, by_target
 from ._subject import Subject
-from ._words import capitalised, counted, joined, quoted, share, shortened
+from ._words import capitalised, counted, failed, joined, passed, quoted, share, shortened
 
 Columns: TypeAlias = list[tuple[str, list[str]]]
 
@@ -82,10 +82,15 @@ def event_key(subject: Subject, lists: Sequence[RowList]) -> list[Block]:
 
 
 def _telling_columns(subject: Subject, rows: Rows, findings: Findings) -> list[int]:
-    """One that may name the rows, then those that matter most, and then the first."""
+    """One that may name the rows, one that has gone wrong, those that matter, and the first."""
     positions = {tidy(name).casefold(): at for at, name in enumerate(rows.cells.header)}
     mattering = {} if findings.effects is None else findings.effects.by_column
-    wanted = [*findings.other_columns[:1], *mattering, *rows.cells.header]
+    wanted = [
+        *findings.other_columns[:1],
+        *findings.unlike_columns[:1],
+        *mattering,
+        *rows.cells.header,
+    ]
     keys = dict.fromkeys(tidy(name).casefold() for name in wanted)
     targets = {tidy(name).casefold() for name in subject.targets}
     found = [positions[key] for key in keys if key in positions and key not in targets]
@@ -124,7 +129,9 @@ def answer_columns(subject: Subject, each: RowList) -> Columns:
         _label_columns(subject, rows) if subject.has_labels else _number_columns(subject, rows)
     )
     if rows.covered is not None and not np.isnan(rows.covered).all():
-        words = np.select([rows.covered == 1, rows.covered == 0], ["✓ held", "✕ missed"], "")
+        words = np.select(
+            [rows.covered == 1, rows.covered == 0], [passed("held"), failed("missed")], ""
+        )
         if each.kind != "missed":
             columns.append(("Result", words.tolist()))
     if each.kind == "all":

@@ -71,9 +71,9 @@ def _page(title: str, what: str, subject: Subject, findings: Findings) -> str:
     sections = [
         Section(f"How often did the {subject.answer}s hold the truth?", coverage),
         _outcomes.comparison_section(subject, findings),
-        _outcomes.reliability_section(findings),
+        _outcomes.reliability_section(subject, findings),
         Section("How precise are the answers?", _sizes.blocks(subject, sizes) if sizes else []),
-        _outcomes.columns_section(findings.effects),
+        _outcomes.columns_section(findings),
         Section("Which rows matter?", _row_tables.blocks(subject, findings)),
     ]
     technical: list[Block] = [_promise.HOW_JUDGED] if coverage else []

@@ -51,3 +51,12 @@ def share(value: float) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def passed(word: str) -> str:
+    return f"✓\N{NO-BREAK SPACE}{word}"
+
+
+def failed(word: str) -> str:
+    """A failure is told by a sign and a word, and never by colour alone."""
+    return f"✕\N{NO-BREAK SPACE}{word}"

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ...data import SECONDS_A_DAY
 from ...imprecise import percent
 from ...tables import Dataset, Notes, Piece, shown_width
+from .._as_written import as_written
 from .._coverage_text import print_coverage, shown_share, shown_shares
 from .._datasets import read_dataset
 from .._levels import levels_of
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from ...evaluation import Evaluation
 
 _SIZE_BANDS = 3  # as many as one line holds
-_UNITS_OF_TIMES = {"date": "datetime64[s]", "duration": "timedelta64[s]"}
 _IN_TIME_ORDER = ["rows", "coverage", "mean_size", "interval_score"]
 
 
@@ -177,7 +176,7 @@ def _coverage_by_size(evaluation: Evaluation, level: float) -> str:
 
 
 def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed: int) -> str:
-    worst = evaluation.worst_slice(_as_written(data), level, random_state=seed)
+    worst = evaluation.worst_slice(as_written(data.schema, data.X), level, random_state=seed)
     if worst is None:
         return "worst slice: none to judge, for want of rows, misses or columns that part them"
     finding = (
@@ -191,17 +190,3 @@ def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed
         f"warning: coverage is uneven: {finding}, and {worst.coverage_elsewhere:.1%} elsewhere. The"
         " promise is an average; --by or --within keeps it in each category of a column"
     )
-
-
-def _as_written(data: Dataset) -> pd.DataFrame:
-    """The columns under their own names. A model gets dates and durations as numbers of days."""
-    columns = {}
-    for column in data.schema.features:
-        values = data.X[column.name]
-        if column.kind in _UNITS_OF_TIMES:
-            seconds = (values * SECONDS_A_DAY).round()
-            values = seconds.to_numpy().astype(_UNITS_OF_TIMES[column.kind])
-        columns[column.name] = values
-    if data.schema.time is not None:
-        columns[data.schema.time.name] = data.X[data.time]
-    return pd.DataFrame(columns, index=data.X.index)

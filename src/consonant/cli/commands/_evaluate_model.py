@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -15,7 +14,7 @@ from ...data import listed
 from ...tables import Notes, Piece, Schema, Table, check_none_lacking, read_pieces
 from .._levels import levels_of
 from .._options import Output, Question, Reading
-from .._outputs import checked_writer
+from .._outputs import checked_writer, write_page
 from .._terminal import on_terminal
 
 if TYPE_CHECKING:
@@ -56,8 +55,12 @@ def evaluate_model(
     _require_outcomes(saved().schema, first, group)
     answerer = saved().answerer(levels, _NO_QUESTION, reading)
 
-    for _ in _answers_in_order(answerer, chain([first], rest), notes):
-        pass
+    from ..reporting import digest_for, prediction_report
+
+    digest = digest_for(answerer) if output.report else None
+    for table, answers in _answers_in_order(answerer, chain([first], rest), notes):
+        if digest is not None:
+            digest.add(answerer, table, answers)
     verdict = answerer.totals.coverage.verdict()
     if not verdict.lines:
         raise ValueError(
@@ -69,6 +72,8 @@ def evaluate_model(
         _print_in_words(verdict, answerer, notes)
     else:
         write([Piece.of_frame(_measures(verdict))])
+    if output.report and digest is not None:
+        write_page(output.report, prediction_report(answerer, digest, _NO_QUESTION, notes))
     return verdict
 
 
@@ -84,7 +89,7 @@ def _require_outcomes(schema: Schema, table: Table, group: str | None) -> None:
 
 def _answers_in_order(
     answerer: Answerer, tables: Iterator[Table], notes: Notes
-) -> Iterator[Answers]:
+) -> Iterator[tuple[Table, Answers]]:
     """Answers the rows, and looks for a change along them."""
     from ...evaluation import ALARM, ChangeTest
 
@@ -97,7 +102,7 @@ def _answers_in_order(
                 _look_for_a_change(test, answerer, table, answers, notes)
             n_rows += len(table)
             work.description = f"Evaluating: {n_rows:,} rows done"
-            yield answers
+            yield table, answers
     notes.count("rows with no outcome, which were left out", n_rows - _n_judged(answerer))
 
 

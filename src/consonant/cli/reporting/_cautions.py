@@ -31,6 +31,10 @@ _IN_PLAIN_WORDS = {
     r"(.+) changes along the file's rows": (
         r"\1 changes from the first rows to the last, which this answer ignores."
     ),
+    r"by row ([\d,]+) the errors.* have grown": (
+        r"By row \1 the errors had grown beyond those before. If the file is in the order of time,"
+        " the model went wrong a little before that row."
+    ),
     r"the series end at different times": (
         "The series end at different dates, so their forecasts are for different periods."
     ),

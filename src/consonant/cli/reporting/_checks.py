@@ -7,28 +7,11 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from ..._common.protocols import TableLike
-from ...data import SECONDS_A_DAY, positions
+from ...data import positions
 from ...evaluation import Evaluation, Reliability, Slice
 from ...imprecise import NumberSpace
 from ...predictors import Classifier
 from ...report import Rows
-from ...tables import Schema
-
-_UNITS_OF_TIMES = {"date": "datetime64[s]", "duration": "timedelta64[s]"}
-
-
-def as_written(schema: Schema, X: pd.DataFrame) -> pd.DataFrame:
-    """The columns under their own names. A model gets dates and durations as numbers of days."""
-    columns = {}
-    for column in schema.features:
-        values = X[column.name]
-        if column.kind in _UNITS_OF_TIMES:
-            seconds = (values * SECONDS_A_DAY).round()
-            values = seconds.to_numpy().astype(_UNITS_OF_TIMES[column.kind])
-        columns[column.name] = values
-    if schema.time is not None:
-        columns[schema.time.name] = X[schema.time_title]
-    return pd.DataFrame(columns, index=X.index)
 
 
 def worst_slice(rows: Rows, columns: TableLike, groups: Array | None, alpha: float) -> Slice | None:

@@ -27,9 +27,10 @@ from ...report import (
 )
 from ...tables import tidy
 from .._answering import Answerer
+from .._as_written import as_written
 from .._picking import is_in_event
 from . import _cautions
-from ._checks import as_written, label_reliability, worst_slice
+from ._checks import label_reliability, worst_slice
 from ._digest import Digest
 from ._keys import stand_out
 from ._leaders import largest
@@ -52,6 +53,7 @@ class Inquiry:
         self._schema = answerer.reader.schema
         self._alpha = answerer.levels[0]
         self._digest = digest
+        self._unlike = [str(each.column) for each in answerer.totals.columns.findings()]
         self._past = past
         self._are_own_rows = are_own_rows
         self._are_later = bool(set(answerer.totals.tally.routes) - {"within"})
@@ -75,7 +77,7 @@ class Inquiry:
             list(self._lists(sample)),
             list(self._picks()),
             [name for name in sample.cells.header if tidy(name).casefold() not in used],
-            are_unlike=bool(self._answerer.totals.columns.findings()),
+            unlike_columns=self._unlike,
             are_learnt=self._are_learnt,
         )
 
@@ -159,7 +161,8 @@ class Inquiry:
         n_known = 0 if known is None else len(known)
         # A model of shuffled training rows is not the one that answers later rows.
         is_own_model_needed = self._are_later and len(sample) >= FEWEST_SHUFFLED_ROWS
-        if past is not None and n_known < _ENOUGH_OUTCOMES and not is_own_model_needed:
+        are_new_rows_telling = n_known >= _ENOUGH_OUTCOMES and not self._unlike
+        if past is not None and not are_new_rows_telling and not is_own_model_needed:
             return past.effects()
         if known is not None and n_known >= min(_ENOUGH_OUTCOMES, len(sample)):
             return effects_of(self._predictor, self._schema, self._known_features, known.y, True)
@@ -176,8 +179,8 @@ class Inquiry:
                 continue
             is_of_rare_label = kind == "likeliest" and self._answerer.event is None
             each = self._rare_list(rows) if is_of_rare_label else RowList(kind, rows)
-            # The likeliest rows often head the selected ones too.
-            if kind != "likeliest" or set(each.rows.numbers) not in shown:
+            # The same few rows often head the selected, the flagged and the likeliest.
+            if kind not in ("likeliest", "flagged") or set(each.rows.numbers) not in shown:
                 yield each
             shown.append(set(each.rows.numbers))
 

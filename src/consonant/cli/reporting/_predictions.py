@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from ...report import (
     prediction_page,
 )
 from ...tables import Notes, Piece, Table, Writer
-from .._answering import Answerer, Answers
+from .._answering import Answerer
 from .._options import Question
 from .._outputs import write_page
 from .._warnings import noting_warnings
@@ -31,23 +30,19 @@ def answer_and_report(
     question: Question,
     notes: Notes,
     report: Path | None,
-    write: Writer | None = None,
+    write: Writer,
     past: Past | None = None,
-    observe: Callable[[Table, Answers], None] | None = None,
 ) -> None:
     """Answer every piece, and note what holds for them all. Then write the report, if one is asked.
 
-    `write` gets the output as it comes, and `observe` each piece with its answers. `past` is for a
-    model that has just been trained.
+    `write` gets the output as it comes. `past` is for a model that has just been trained.
     """
-    digest = None if report is None else _new_digest(answerer, past)
+    digest = None if report is None else digest_for(answerer, past)
     n_answered = 0
 
     def answered(table: Table) -> Piece:
         nonlocal n_answered
         answers = answerer.answer(table)
-        if observe is not None:
-            observe(table, answers)
         if digest is not None:
             digest.add(answerer, table, answers)
         n_answered += len(table)
@@ -56,16 +51,13 @@ def answer_and_report(
 
     pieces = map(answered, chain.from_iterable(map(answerer.in_pieces, tables)))
     with working("Predicting") as work:
-        if write is None:
-            deque(pieces, maxlen=0)
-        else:
-            write(pieces)
+        write(pieces)
     answerer.note(notes)
     if report is not None and digest is not None:
         write_page(report, prediction_report(answerer, digest, question, notes, past))
 
 
-def _new_digest(answerer: Answerer, past: Past | None) -> Digest:
+def digest_for(answerer: Answerer, past: Past | None = None) -> Digest:
     old_labels = None
     if isinstance(answerer.predictor, Classifier):
         old_labels = kept_outcomes(answerer.predictor) if past is None else past.data.y
@@ -78,7 +70,7 @@ def prediction_report(
     digest: Digest,
     question: Question,
     notes: Notes,
-    past: Past | None,
+    past: Past | None = None,
     are_own_rows: bool = False,
 ) -> str:
     """With `are_own_rows`, the training rows were answered by models that lacked them."""

@@ -15,9 +15,9 @@ from ...imprecise import JointRegion
 from ...predictors import Guarantee, Predictor
 from ...report import Check, Effects, Rows
 from ...tables import Dataset, Notes, Piece
+from .._as_written import as_written
 from .._options import Training
 from .._training import build_predictor, evaluated_in_time_order
-from ._checks import as_written
 from ._digest import SAMPLED_ROWS, confusion_of
 from ._shuffling import effects_of
 
