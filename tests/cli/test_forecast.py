@@ -235,7 +235,7 @@ def test_a_user_s_text_stays_text(run):
     assert "&lt;script&gt;" in page
     assert "How did past forecasts fare?" in page
     chart = base64.b64decode(re.search(r'base64,([^"]+)', page)[1]).decode()
-    assert "The 6 largest of 7 series" in chart
+    assert "the 6 largest of 7 series" in page
     assert "<script" not in chart
     assert {cell.data_type for cell in openpyxl.load_workbook("o.xlsx").active["A"]} == {"s"}
 

@@ -128,9 +128,9 @@ def test_people_see_the_probability_first_and_a_verdict(run, rng, monkeypatch):
     assert "lower_" not in header
     verdicts = ["ruled in", "undecided", "ruled out"]
     assert all(verdict in line for verdict, line in zip(verdicts, lines, strict=True))
-    page = Path("r.html").read_text().replace("\u200b", "")
-    assert page.index("<th>probability_2") < page.index("<th>verdict_70") < page.index("<th>predi")
-    assert "<td>ruled out</td>" in page and "<th>upper_probability" not in page
+    shown = Page().table("Which rows matter")
+    assert list(shown)[3:6] == ["Chance of “> 47”", "Verdict", "Best guess"]
+    assert shown["Verdict"] == verdicts
 
 
 @pytest.mark.parametrize("side", ["upper", "lower"])
@@ -189,7 +189,7 @@ def test_several_targets_hold_at_once(run):
     assert f"({is_covered.all(axis=1).sum()} of {n_known} rows)" in result.err
     assert is_covered.all(axis=1).sum() > 0.8 * n_known
     assert "no 'flipper_length_mm': 1" in result.err
-    assert "body_mass_g, flipper_length_mm" in Path("r.html").read_text()
+    assert "body_mass_g and flipper_length_mm" in Path("r.html").read_text()
 
     run(f"fit old.csv {TWO_TARGETS} --out both.model")
     penguins[240:].drop(columns=["body_mass_g", "flipper_length_mm"]).to_csv(
@@ -206,7 +206,7 @@ def test_several_targets_are_evaluated_together(run, rng):
     measured = run("evaluate old.csv --target a --target b --learner linear --report e.html").table
     assert float(measured["coverage"][0]) == pytest.approx(0.9, abs=0.025)
     assert 15 < float(measured["mean_size"][0]) < 22
-    assert "an interval for each target" in Path("e.html").read_text()
+    assert "a range for each" in Path("e.html").read_text()
 
 
 @pytest.mark.parametrize(
