@@ -10,6 +10,7 @@ import pytest
 from scipy.special import expit
 
 import consonant as cn
+from tests.cli.pages import Page
 from tests.helpers import PENGUINS
 from tests.storage.kept_predictors import KEPT
 

@@ -217,17 +217,25 @@ def test_a_yardstick_that_cannot_be_had_is_left_out(run, rng):
     assert "Too few outcomes are at hand" in Page().opening
 
 
-def test_the_columns_of_a_wide_table_are_found_by_blocks(monkeypatch):
-    monkeypatch.setattr(_shuffling, "_MOST_SHUFFLES", 8)
-    names = [f"x{at}" for at in range(500)]
-    asked = []
+def test_the_columns_of_a_wide_table_are_found_by_blocks(run, rng, monkeypatch):
+    monkeypatch.setattr(_shuffling, "_MOST_SHUFFLES", 5)
+    table = pd.DataFrame(rng.normal(size=(500, 30))).add_prefix("x")
+    table["y"] = 3 * table.x7 + table.x29 + rng.normal(size=500) / 3
+    save(old=table[:300], new=table[300:])
+    run(TRAINED)
+    in_batches = Page().bars("Which columns matter")
+    assert list(in_batches)[:2] == ["x7", "x29"]
+    monkeypatch.setattr(_shuffling, "_CELLS_IN_A_CALL", 1)
+    run(TRAINED)
+    assert Page().bars("Which columns matter") == in_batches
 
-    def effect(block):
-        asked.append(block)
-        return sum(name in block for name in ("x7", "x499"))
 
-    assert {"x7", "x499"} <= set(_shuffling._candidates(names, effect))
-    assert len(asked) <= 3 * 8
+def test_wild_outcomes_are_drawn_at_the_edge(run, rng):
+    new = prices(rng, 100)
+    new.loc[:1, "y"] = [1e308, -1e308]
+    save(old=prices(rng, 200), new=new)
+    assert run(TRAINED).code == 0
+    assert "the wildest values are drawn at the edge" in Page().text
 
 
 def test_a_report_runs_the_model_on_no_more_rows_as_the_table_grows(run, rng, monkeypatch):

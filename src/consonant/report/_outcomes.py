@@ -77,7 +77,9 @@ def _scatter(source: str, subject: Subject, rows: Rows) -> list[Block]:
         prediction, y = by_target(rows.prediction)[at], by_target(rows.y)[at]
         error = shown_width(float(np.median(np.abs(prediction - y))))
         picture = _pictures.against_outcomes(prediction, y, rows.covered == 1)
-        pictures.append(Picture(name, picture))
+        is_cut = _pictures.is_reined_in(prediction, y)
+        caption = f"{name} (the wildest values are drawn at the edge)" if is_cut else name
+        pictures.append(Picture(caption, picture))
         errors.append(f"{error} of the true {name}" if subject.targets else f"{error} of the truth")
     text = (
         "Each mark is a row, and the nearer the dashed line, the better its best guess. A"

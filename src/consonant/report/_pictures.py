@@ -24,7 +24,10 @@ _FEWEST_FOR_A_HISTOGRAM = 30  # rows
 _FEWEST_BARS = 4
 _N_BINS = 20
 _BULK = (0.005, 0.995)  # the quantiles that a histogram shows, so that no outlier sets its scale
-_LOG_SCALE_FROM = 30  # the ratio of the largest value to the median
+_USUAL = (0.05, 0.95)
+_WILD = 5  # how many times the usual values' range a wild one lies beyond them
+_LARGEST = 1e150
+_LOG_SCALE_FROM = 15  # the ratio of the largest value to the median
 _N_TICKS = 4
 _PLAIN_TICKS_BELOW = 1e8
 _ALIKE = 0.02  # sizes that range over less than this share of their mean are as good as one
@@ -71,12 +74,30 @@ def _tick(value: float, _position: float) -> str:
     return f"{value:,.10g}" if abs(value) < _PLAIN_TICKS_BELOW else f"{value:.10g}"
 
 
+def _drawable(values: Array) -> Array:
+    """Within a range whose width, and its ticks, a float can hold."""
+    return np.where(np.isfinite(values), np.clip(values, -_LARGEST, _LARGEST), values)
+
+
+def _reined_in(values: Array) -> Array:
+    """A wild value, such as a code for "unknown", goes at the edge, so the rest can be seen."""
+    values = np.clip(values, -_LARGEST, _LARGEST)
+    low, high = np.quantile(values, _USUAL)
+    reach = _WILD * (high - low) or np.inf
+    return np.asarray(np.clip(values, low - reach, high + reach))
+
+
+def is_reined_in(prediction: Array, y: Array) -> bool:
+    values = np.array([prediction[:MOST_POINTS], y[:MOST_POINTS]], dtype=float)
+    return bool(np.any(_reined_in(values) != values))
+
+
 def against_outcomes(prediction: Array, y: Array, is_covered: Array) -> str:
     """Of the first rows, so they must be in a random order."""
-    prediction, y, is_covered = (each[:MOST_POINTS] for each in (prediction, y, is_covered))
+    is_covered = is_covered[:MOST_POINTS]
+    values = _reined_in(np.array([prediction[:MOST_POINTS], y[:MOST_POINTS]], dtype=float))
+    prediction, y = values
     ax = new_axes()
-    values = np.concatenate([prediction, y])
-    values = values[np.isfinite(values)]
     if values.min() > 0 and values.max() > _LOG_SCALE_FROM * np.median(values):
         ax.set(xscale="log", yscale="log")
     ends = [values.min(), values.max()]
@@ -91,12 +112,13 @@ def against_outcomes(prediction: Array, y: Array, is_covered: Array) -> str:
 
 def ranges(prediction: Array, low: Array, high: Array, y: Array | None, answer: str) -> str:
     """A bar for each of the first rows. An unbounded one runs to the picture's edge."""
+    prediction, low, high = map(_drawable, (prediction, low, high))
     order = np.argsort(prediction[:MOST_RANGES], kind="stable")
     places = np.arange(len(order))
     ax = new_axes()
     ax.plot(places, prediction[order], "o", color=BLUE, ms=3, label="best guess")
     if y is not None and np.isfinite(y[order]).any():
-        ax.plot(places, y[order], "D", color="black", ms=3, label="true value")
+        ax.plot(places, _drawable(y[order]), "D", color="black", ms=3, label="true value")
     ends = np.concatenate([low[order], high[order]])
     ax.update_datalim([(0, end) for end in ends[np.isfinite(ends)]])
     ax.autoscale_view()
@@ -155,7 +177,7 @@ def _histogram(ax: Axes, values: Array, edges: Array, what: str) -> None:
 
 
 def widths(sizes: Array, title: str) -> str | None:
-    finite = sizes[np.isfinite(sizes)]
+    finite = _drawable(sizes[np.isfinite(sizes)])
     edges = _bins(finite)
     if edges is None or np.ptp(edges) < _ALIKE * finite.mean():
         return None
@@ -168,6 +190,8 @@ def widths(sizes: Array, title: str) -> str | None:
 
 def past_values(y: Array, low: float, high: float, best: float) -> str:
     """A histogram, or else a stem for each distinct value, over the next value's range."""
+    y = _drawable(y)
+    low, high, best = _drawable(np.array([low, high, best]))
     ax = new_axes()
     edges = _bins(y)
     if edges is None:

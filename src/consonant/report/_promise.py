@@ -122,7 +122,7 @@ def _weakest(verdict: Verdict) -> str:
         return ""
     judged = [line for line in parts if line.is_conclusive]
     text = ""
-    if len(judged) > 1:
+    if len(judged) > 1 and any(line.coverage < 1 for line in judged):
         weakest = min(judged, key=lambda line: line.coverage)
         text = f" It held least often for {_part(weakest)} ({share(weakest.coverage)})."
     if unjudged := [line for line in parts if not line.is_conclusive]:

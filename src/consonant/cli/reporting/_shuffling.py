@@ -7,10 +7,11 @@ table, blocks of columns are shuffled first, and only the columns of the best bl
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from typing import Literal, TypeAlias
 
+import narwhals as nw
 import numpy as np
 
 from ..._common.arrays import Array
@@ -21,12 +22,15 @@ from ...predictors import Classifier, Predictor
 from ...report import Effects
 from ...tables import Schema
 
+Blocks: TypeAlias = Sequence[Sequence[str]]  # of columns that are shuffled together
+
 FEWEST_SHUFFLED_ROWS = 30
 _MOST_ROWS = 2000
 _FEWEST_ROWS_TO_SAVE_TIME = 200
 _PREDICTED_ROWS = 30_000  # over all the shuffles
 _LABEL_CELLS = 200_000  # rows × labels, in one shuffle
 _MOST_SHUFFLES = 40  # of single columns, and as many again of blocks
+_CELLS_IN_A_CALL = 3_000_000
 _STANDARD_ERRORS = 2  # that an effect must exceed
 _LEAST_EFFECT = 0.01
 _DERIVED = ("month", "weekday", "hour", "time")  # what a reader makes of a date
@@ -44,27 +48,30 @@ def effects_of(
     names = list(trial.columns)
     if len(names) < 2 or trial.n_rows < FEWEST_SHUFFLED_ROWS:
         return None
-    scale = trial.change(names).mean() if y is None else trial.own_errors.mean()
+    (of_all,) = trial.changes([names])
+    scale = of_all.mean() if y is None else trial.own_errors.mean()
     # A perfect model has no error for a rise to be a share of.
-    if y is not None and scale < _LEAST_EFFECT * trial.change(names).mean():
+    if y is not None and scale < _LEAST_EFFECT * of_all.mean():
         return effects_of(predictor, schema, features, None, are_new_rows)
+    candidates = _candidates(names, lambda blocks: [each.mean() for each in trial.changes(blocks)])
     effects = {}
-    for name in _candidates(names, lambda block: float(trial.change(block).mean())):
-        changes = trial.change([name])
+    for name, changes in zip(
+        candidates, trial.changes([[name] for name in candidates]), strict=True
+    ):
         noise = _STANDARD_ERRORS * changes.std() / math.sqrt(len(changes))
         is_clear = scale > 0 and changes.mean() > max(noise, _LEAST_EFFECT * scale)
         effects[name] = float(changes.mean() / scale) if is_clear else 0.0
     ordered = dict(sorted(effects.items(), key=lambda pair: -pair[1]))
-    return Effects(
-        ordered, "movement" if y is None else "error", len(names), trial.n_rows, are_new_rows
-    )
+    measure: Literal["error", "movement"] = "movement" if y is None else "error"
+    return Effects(ordered, measure, len(names), trial.n_rows, are_new_rows)
 
 
-def _candidates(names: list[str], effect: Callable[[list[str]], float]) -> list[str]:
+def _candidates(names: list[str], effects: Callable[[Blocks], list[float]]) -> list[str]:
     """Each round keeps the best quarter of the blocks, so the rounds are few."""
     while len(names) > _MOST_SHUFFLES:
         blocks = [names[at::_MOST_SHUFFLES] for at in range(_MOST_SHUFFLES)]
-        ranked = list(chain.from_iterable(sorted(blocks, key=effect, reverse=True)))
+        order = np.argsort(np.negative(effects(blocks)), kind="stable")
+        ranked = [name for at in order for name in blocks[at]]
         names = ranked[: max(len(names) // 4, _MOST_SHUFFLES)]
     return names
 
@@ -79,8 +86,6 @@ class _Shuffler:
         self.columns = _columns_of(schema, frame.columns)
         self.n_rows = min(len(frame), _affordable_rows(predictor, len(self.columns)))
         self._frame = frame[: self.n_rows]
-        # The order is random already, so each row can take the next one's values.
-        self._shuffled = self._frame[np.roll(np.arange(self.n_rows), 1)]
         self._y = None if y is None else y[: self.n_rows]
 
     @cached_property
@@ -88,14 +93,33 @@ class _Shuffler:
         assert self._y is not None
         return self._distances(self._own, self._as_numbers(self._y))
 
-    def change(self, names: Sequence[str]) -> Array:
-        """For each row, the rise in its error; or with no outcomes, how far its guess moves."""
-        titles = [title for name in names for title in self.columns[name]]
-        X = self._frame.with_columns(*(self._shuffled[title] for title in titles))
-        predictions = self._predicted(X.to_native())
-        if self._y is None:
-            return self._distances(predictions, self._own)
-        return np.asarray(self._distances(predictions, self._as_numbers(self._y)) - self.own_errors)
+    def changes(self, blocks: Blocks) -> Iterator[Array]:
+        """For each block, each row's rise in error; or with no outcomes, how far its guess moves."""
+        # A call to the model costs something for each column, which a wide table's blocks share.
+        n_columns = len(self._frame.columns)
+        n_together = 1
+        if n_columns > _MOST_SHUFFLES:
+            n_together = max(_CELLS_IN_A_CALL // (n_columns * self.n_rows), 1)
+        for start in range(0, len(blocks), n_together):
+            together = blocks[start : start + n_together]
+            for predictions in np.split(self._predicted(self._shuffled(together)), len(together)):
+                if self._y is None:
+                    yield self._distances(predictions, self._own)
+                else:
+                    yield self._distances(predictions, self._as_numbers(self._y)) - self.own_errors
+
+    def _shuffled(self, blocks: Blocks) -> TableLike:
+        """The rows once for each block. They are in a random order, so each takes another's cell."""
+        own = np.arange(self.n_rows)
+        others = np.roll(own, 1)
+        columns = []
+        for at, block in enumerate(blocks):
+            sources = np.concatenate([others if k == at else own for k in range(len(blocks))])
+            columns += [
+                self._frame[title][sources] for name in block for title in self.columns[name]
+            ]
+        stacked = self._frame[np.tile(own, len(blocks))]
+        return nw.maybe_reset_index(stacked).with_columns(*columns).to_native()
 
     @cached_property
     def _own(self) -> Array:
