@@ -1,7 +1,7 @@
 """Redraw the manual's pictures: `python docs/images/draw.py`, from the repository's root.
 
 Each picture is drawn from the examples of its page, so that the two agree. figure_2.png comes
-from examples/paper.py.
+from examples/paper.py, and report.png is a screenshot of the top of a report, 1,000 px wide.
 """
 
 import doctest

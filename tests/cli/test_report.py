@@ -98,6 +98,7 @@ def test_a_rare_label_that_is_missed_is_marked_though_it_has_no_promise(run, rng
     assert page.headline == "The promise was kept overall, but fails for the label “bad”"
     assert "✕ Falls short" in page.table(HELD)["Finding"]
     assert len(page.pictures("Can the probabilities")) == 1
+    assert set(page.table("The worst misses")["True label"]) == {"bad"}
 
 
 def test_three_rows_are_too_few_to_judge_or_for_a_histogram(run, rng):
@@ -129,7 +130,7 @@ def test_wrong_units_lead_the_page_without_any_outcome(run, rng):
     run(f"fit old.csv {LINEAR} --out m")
     run(SAVED)
     page = Page()
-    assert page.tone == "doubt" and "unlike the old ones" in page.headline
+    assert page.tone == "doubt" and "unlike the old" in page.headline
     assert "'size'" in page.opening and "'age'" not in page.opening
 
 
@@ -165,7 +166,7 @@ def test_the_lists_are_those_of_the_whole_output(run, rng, short_pieces):
 
     page = Page()
     is_selected = (table.selected == "True").to_numpy()
-    assert page.rows("The selected") == first(np.where(is_selected, chance, -1))
+    assert page.rows("The selected")[:LISTED_ROWS] == first(np.where(is_selected, chance, -1))
     assert f"{is_selected.sum()} of 400 rows, as likely to be “>105”" in page.opening
     assert page.rows("The least certain") == first(high - low)
     assert page.rows("The worst misses") == first(np.maximum(low - new.y, new.y - high))

@@ -170,13 +170,15 @@ def rendered(
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    promise = subject.guarantee.at(subject.alpha)
     html: str = environment.get_template("page.html").render(
         title=title,
         subject=subject,
+        promise=promise,
         opening=opening,
         sections=[section for section in sections if section.blocks],
         technical=technical,
-        notes=list(map(printable, subject.notes)),
+        notes=[printable(note) for note in subject.notes if note != promise],
         version=__version__,
     )
     return html

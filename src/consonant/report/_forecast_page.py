@@ -197,6 +197,7 @@ def _fan(name: str, ax: Axes) -> Picture:
     for band in ax.collections:
         band.set_label(str(band.get_label()).split()[0])
     _pictures.tidy_ticks(ax.yaxis)
+    ax.tick_params(axis="x", labelsize="medium")
     return Picture(shortened(name), _pictures.embedded(ax))
 
 
@@ -206,9 +207,8 @@ def _past_forecasts(overall: list[Record], by_horizon: list[Record], naive: str)
     records = [*overall, *(by_horizon if len(by_horizon) > 1 else [])]
     rows = [
         [
-            record.horizons,
+            record.horizons + (f", at {percent(record.alpha)}%" if len(overall) > 1 else ""),
             f"{record.n_forecasts:,}",
-            f"{percent(record.alpha)}%",
             share(record.coverage),
             _finding(record),
             shown_width(record.error),
@@ -216,15 +216,7 @@ def _past_forecasts(overall: list[Record], by_horizon: list[Record], naive: str)
         ]
         for record in records
     ]
-    header = [
-        "Periods ahead",
-        "Forecasts",
-        "Aim",
-        "Held",
-        "Finding",
-        "Average error",
-        "Naive error",
-    ]
+    header = ["Ahead", "Cases", "Held", "Finding", "Error", "Naive error"]
     failures = [at for at, record in enumerate(records) if record.falls_short]
     error, naive_error = overall[0].error, overall[0].naive_error
     bars = [
@@ -235,6 +227,7 @@ def _past_forecasts(overall: list[Record], by_horizon: list[Record], naive: str)
         "Forecasts were made from past dates, without sight of what came after, and then compared"
         f" with it. A useful one has a smaller average error than the naive one, which {naive}.",
         Bars(bars),
+        "By how many periods they looked ahead:",
         Grid(header, rows, failures),
     ]
 

@@ -177,7 +177,7 @@ def columns_section(findings: Findings) -> Section:
     model = "the model" if effects.are_new_rows else "a trial model"
     how = f"Each column in turn was shuffled among {rows} that {model} had not learnt from."
     if effects.are_new_rows and findings.unlike_columns:
-        how += " These rows are unlike the old, and a column that has gone wrong may seem idle."
+        how += " A column whose values have gone wrong may seem not to matter."
     clear = {name: effect for name, effect in effects.by_column.items() if effect}
     if not clear:
         return Section(title, [f"{how} None of them clearly helped the predictions."])

@@ -29,6 +29,7 @@ _WILD = 5  # how many times the usual values' range a wild one lies beyond them
 _LARGEST = 1e150
 _LOG_SCALE_FROM = 15  # the ratio of the largest value to the median
 _N_TICKS = 4
+_N_TICKS_UPRIGHT = 6  # where long numbers cannot run into each other
 _PLAIN_TICKS_BELOW = 1e8
 _ALIKE = 0.02  # sizes that range over less than this share of their mean are as good as one
 
@@ -66,7 +67,8 @@ def tidy_ticks(axis: Axis) -> None:
         axis.set_major_locator(LogLocator(numticks=_N_TICKS + 2))
         axis.set_minor_formatter(NullFormatter())
     else:
-        axis.set_major_locator(MaxNLocator(_N_TICKS, steps=[1, 2, 2.5, 5, 10]))
+        n_ticks = _N_TICKS_UPRIGHT if axis is axis.axes.yaxis else _N_TICKS
+        axis.set_major_locator(MaxNLocator(n_ticks, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(_tick)
 
 

@@ -44,7 +44,7 @@ def headline(subject: Subject, findings: Findings) -> Headline:
     if check is not None and check.verdict.is_conclusive:
         return _judged(subject, check, findings)
     if findings.unlike_columns:
-        return Headline("doubt", "These rows are unlike the old ones, so the answers may be wrong")
+        return Headline("doubt", "Some of the data is unlike the old, so answers may be wrong")
     if findings.trial is not None and findings.trial.verdict.is_broken:
         return Headline("bad", f"{_BROKEN[subject.pledge]} in a trial on past rows")
     if findings.are_learnt:
@@ -69,7 +69,7 @@ def _judged(subject: Subject, check: Check, findings: Findings) -> Headline:
     if findings.sizes is not None and findings.sizes.n_unbounded > findings.n_rows / 2:
         return Headline("doubt", f"{kept}, but most {subject.answer}s are unlimited")
     if findings.unlike_columns:
-        return Headline("doubt", f"{kept} so far, but these rows are unlike the old ones")
+        return Headline("doubt", f"{kept} so far, but some of the data is unlike the old")
     return Headline("good", kept)
 
 

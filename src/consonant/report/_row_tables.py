@@ -51,6 +51,8 @@ def introduction(subject: Subject, each: RowList) -> tuple[str, str]:
         widest = "bounds that lie furthest from their best guess"
     far = "lowest" if subject.side == "lower" else "highest"
     worst = "most confidently" if subject.has_labels else "by the most"
+    if each.label is not None:
+        worst += f", with any that are {quoted(each.label)} first"
     return {
         "all": ("", "There are few enough to show them all."),
         "next": ("The next period", "The first forecast of each series, the largest first."),

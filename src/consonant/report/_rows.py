@@ -126,7 +126,7 @@ class RowList:
     rows : Rows
         The most telling first.
     label : object, optional
-        Without an event, the rare label that "likeliest" and the probabilities are about.
+        The rare label, whose misses come first. Without an event, "likeliest" is about it.
     """
 
     kind: ListKind

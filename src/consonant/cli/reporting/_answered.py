@@ -89,19 +89,25 @@ class AnsweredPiece:
         return np.asarray(own - contour.p_values[:, ~is_it].max(axis=1, initial=0))
 
     def label_doubt(self) -> Array:
-        """The set's size, with ties broken by how plausible the runner-up is."""
+        """The set's size, with ties broken by how even the event's chance is, or the runner-up's."""
+        if (chance := self.rows.probability) is not None:
+            return np.asarray(self.rows.size + chance * (1 - chance))
         p_values = self._label_contour.p_values
         runner_up = np.sort(p_values, axis=1)[:, -2] if p_values.shape[1] > 1 else 0
         return np.asarray(self.rows.size + runner_up / 2)
 
-    def label_surprise(self) -> Array:
-        """For the rows whose set missed, how implausible their label was; otherwise NaN."""
+    def label_surprise(self, rare_label: object) -> Array:
+        """For the rows whose set missed, how implausible their label was; otherwise NaN.
+
+        Those of the rare label come first. With few rows, its p-values never get as small.
+        """
         keys = np.full(len(self.rows), np.nan)
         if self.rows.y is not None and self.is_known.any():
             contour = self._label_contour[np.flatnonzero(self.is_known)]
             y = self.rows.y[self.is_known]
             is_covered = contour.region(self._alpha).contains(y)
-            keys[self.is_known] = np.where(is_covered, np.nan, -np.asarray(contour(y)))
+            surprise = (y.astype(object) == rare_label) - np.asarray(contour(y))
+            keys[self.is_known] = np.where(is_covered, np.nan, surprise)
         return keys
 
     @property

@@ -24,6 +24,7 @@ SAMPLED_ROWS = 5000
 _SAMPLED_CELLS = 1_000_000  # so that a very wide table has fewer rows kept
 _FEWEST_SAMPLED = 200
 _PICKS: tuple[ListKind, ...] = ("selected", "flagged")
+_LISTED_PICKS = 12
 _CANDIDATES = 500  # for the rare label's list, which their probabilities then put in order
 
 
@@ -88,7 +89,8 @@ class Digest:
             self.sample_with_outcomes.offer(np.where(piece.is_known, lots, np.nan), piece.rows_at)
             for kind, keys in self._keys(piece, answerer.side).items():
                 is_by_leaning = kind == "likeliest" and answerer.event is None
-                count = _CANDIDATES if is_by_leaning else LISTED_ROWS
+                count = _LISTED_PICKS if kind in _PICKS else LISTED_ROWS
+                count = _CANDIDATES if is_by_leaning else count
                 self.lists.setdefault(kind, Leaders(count)).offer(keys, piece.rows_at)
 
     def table_of(self, rows: Rows) -> Table:
@@ -119,5 +121,7 @@ class Digest:
             keys["furthest"] = reach(rows, side)
         keys["widest"] = piece.label_doubt() if has_labels else rows.size
         if rows.y is not None:
-            keys["missed"] = piece.label_surprise() if has_labels else distance_missed(rows)
+            keys["missed"] = (
+                piece.label_surprise(self.rare_label) if has_labels else distance_missed(rows)
+            )
         return keys

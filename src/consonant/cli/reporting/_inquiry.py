@@ -172,15 +172,17 @@ class Inquiry:
         if self._digest.n_rows <= ALL_LISTED_UP_TO:
             yield RowList("all", sample.take(np.argsort(sample.numbers)))
             return
+        label = self._digest.rare_label
         shown: list[set[int]] = []
         for kind, leaders in self._digest.lists.items():
             rows = leaders.rows
             if rows is None or (kind == "widest" and not stand_out(rows, self._digest.sizes.least)):
                 continue
             is_of_rare_label = kind == "likeliest" and self._answerer.event is None
-            each = self._rare_list(rows) if is_of_rare_label else RowList(kind, rows)
+            each = self._rare_list(rows) if is_of_rare_label else RowList(kind, rows, label)
             # The same few rows often head the selected, the flagged and the likeliest.
-            if kind not in ("likeliest", "flagged") or set(each.rows.numbers) not in shown:
+            is_repeated = any(numbers.issuperset(each.rows.numbers) for numbers in shown)
+            if not (is_repeated and kind in ("likeliest", "flagged")):
                 yield each
             shown.append(set(each.rows.numbers))
 

@@ -94,7 +94,7 @@ class _Shuffler:
         return self._distances(self._own, self._as_numbers(self._y))
 
     def changes(self, blocks: Blocks) -> Iterator[Array]:
-        """For each block, each row's rise in error; or with no outcomes, how far its guess moves."""
+        """For each block, the rows' rise in error; or with no outcomes, how far they move."""
         # A call to the model costs something for each column, which a wide table's blocks share.
         n_columns = len(self._frame.columns)
         n_together = 1
@@ -109,7 +109,7 @@ class _Shuffler:
                     yield self._distances(predictions, self._as_numbers(self._y)) - self.own_errors
 
     def _shuffled(self, blocks: Blocks) -> TableLike:
-        """The rows once for each block. They are in a random order, so each takes another's cell."""
+        """The rows, once for each block. Their order is random, so each takes a neighbour's."""
         own = np.arange(self.n_rows)
         others = np.roll(own, 1)
         columns = []
