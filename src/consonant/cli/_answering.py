@@ -75,18 +75,6 @@ class Answers:
     by: Array | None
     categories: Array | None  # those that are calibrated apart, from `by` or from a column
 
-    def head(self, n_rows: int) -> Answers:
-        first = np.arange(min(n_rows, len(self.row_numbers)))
-        return Answers(
-            self.piece.head(n_rows),
-            self.row_numbers[first],
-            self.contour[first],
-            self.prediction[first],
-            per_row(self.y, first),
-            per_row(self.by, first),
-            per_row(self.categories, first),
-        )
-
 
 @dataclass(frozen=True)
 class Answerer:

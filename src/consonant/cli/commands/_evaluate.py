@@ -7,22 +7,20 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ...data import SECONDS_A_DAY
 from ...imprecise import percent
 from ...tables import Dataset, Notes, Piece, shown_width
+from .._as_written import as_written
 from .._coverage_text import print_coverage, shown_share, shown_shares
 from .._datasets import read_dataset
 from .._levels import levels_of
 from .._options import Output, Reading, Training
 from .._outputs import checked_writer, write_page
 from .._terminal import on_terminal, print_sentences
-from ._evaluate_report import evaluation_report, levels_to_measure
 
 if TYPE_CHECKING:
     from ...evaluation import Evaluation
 
 _SIZE_BANDS = 3  # as many as one line holds
-_UNITS_OF_TIMES = {"date": "datetime64[s]", "duration": "timedelta64[s]"}
 _IN_TIME_ORDER = ["rows", "coverage", "mean_size", "interval_score"]
 
 
@@ -40,7 +38,7 @@ def evaluate_table(
     from .._training import build_predictor, evaluated, evaluated_in_time_order, is_in_time_order
     from .._wide_regions import WideRegions
 
-    evaluation = evaluated(data, training, n_folds, levels_to_measure(levels, output), notes)
+    evaluation = evaluated(data, training, n_folds, levels, notes)
     asked = evaluation.at_levels(levels)
     note_limits(evaluation.outcome_space, notes)
     note_rare_in_folds(asked, notes)
@@ -62,7 +60,10 @@ def evaluate_table(
     else:
         write([Piece.of_frame(_measures(asked, later, data))])
     if output.report:
-        write_page(output.report, evaluation_report(evaluation, data, training, levels, notes))
+        from ..reporting import evaluation_report
+
+        page = evaluation_report(evaluation, later, data, training, levels, notes)
+        write_page(output.report, page)
 
 
 def _by_category(evaluation: Evaluation) -> pd.DataFrame:
@@ -175,7 +176,7 @@ def _coverage_by_size(evaluation: Evaluation, level: float) -> str:
 
 
 def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed: int) -> str:
-    worst = evaluation.worst_slice(_as_written(data), level, random_state=seed)
+    worst = evaluation.worst_slice(as_written(data.schema, data.X), level, random_state=seed)
     if worst is None:
         return "worst slice: none to judge, for want of rows, misses or columns that part them"
     finding = (
@@ -189,17 +190,3 @@ def _verdict_on_slices(evaluation: Evaluation, data: Dataset, level: float, seed
         f"warning: coverage is uneven: {finding}, and {worst.coverage_elsewhere:.1%} elsewhere. The"
         " promise is an average; --by or --within keeps it in each category of a column"
     )
-
-
-def _as_written(data: Dataset) -> pd.DataFrame:
-    """The columns under their own names. A model gets dates and durations as numbers of days."""
-    columns = {}
-    for column in data.schema.features:
-        values = data.X[column.name]
-        if column.kind in _UNITS_OF_TIMES:
-            seconds = (values * SECONDS_A_DAY).round()
-            values = seconds.to_numpy().astype(_UNITS_OF_TIMES[column.kind])
-        columns[column.name] = values
-    if data.schema.time is not None:
-        columns[data.schema.time.name] = data.X[data.time]
-    return pd.DataFrame(columns, index=data.X.index)
