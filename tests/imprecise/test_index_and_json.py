@@ -75,6 +75,12 @@ def test_what_is_read_from_a_contour_keeps_the_index():
     assert names(labels.credal_set().with_index(list("wxyz")).ihdr()) == list("wxyz")
 
 
+def test_a_selection_keeps_the_index():
+    assert names(MODELS["numbers"]().select(NEW, cn.above(0))) == NEW.index.tolist()
+    detector = cn.OutlierDetector(random_state=0).fit(X)
+    assert names(detector.select(NEW, fdr=0.5)) == NEW.index.tolist()
+
+
 def test_a_series_keeps_its_name_for_a_model_of_polars():
     model = cn.InductiveRegressor(Ridge()).fit(pl.from_pandas(X), Y)
     assert names(model.predict_region(NEW.iloc[0])) == ["row 100"]

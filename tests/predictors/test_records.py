@@ -119,6 +119,17 @@ def test_every_predictor_answers_a_row_as_it_does_in_a_frame(name, tmp_path):
     assert answers(loaded, as_json(NEW)) == answers(model, NEW)
 
 
+@with_unlike_rows
+def test_dicts_calibrate_a_model_and_find_their_categories():
+    later, prices = homes(400)
+    later, prices = later[N_TRAINING:], prices[N_TRAINING:]
+    from_dicts = MODELS["by town"]().calibrate(as_json(later), prices)
+    from_frame = MODELS["by town"]().calibrate(later, prices)
+    assert answers(from_dicts, NEW) == answers(from_frame, NEW)
+    assert from_dicts.categories_for(as_json(NEW)).tolist() == NEW.town.tolist()
+    assert MODELS["inductive"]().categories_for(NEW) is None
+
+
 @pytest.fixture(scope="module")
 def model():
     return MODELS["inductive"]()

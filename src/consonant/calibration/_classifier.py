@@ -18,7 +18,7 @@ from .._common.saved import Saved
 from ..data import RANK_VARIANCE, count_rows, indexable, listed, one_per_row, take_params, take_rows
 from ..learners import router_to
 from ..nonconformity import Score
-from ..predictors import CrossClassifier, Guarantee, InductiveClassifier
+from ..predictors import CrossClassifier, Guarantee, InductiveClassifier, MonitorMixin
 from ..unlike import Findings, checks_columns
 from ._conformal import ExactCross, ExactInductive
 from ._decision_values import DecisionValues
@@ -27,7 +27,7 @@ from ._guarantee import CalibrationGuarantee
 _CLEARLY_BACKWARDS = 5  # standard errors
 
 
-class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class VennAbersClassifier(MonitorMixin, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Probabilities that can be believed, around any classifier.
 
     A classifier's own 0.3 may come true far more or less often than 3 times in 10. This replaces it
@@ -347,6 +347,10 @@ class VennAbersClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         self.conformal_ = conformal
         return self
+
+    @property
+    def _monitored(self) -> ExactInductive | ExactCross:
+        return self._fitted
 
     @property
     def _fitted(self) -> ExactInductive | ExactCross:

@@ -176,7 +176,7 @@ def evaluate(
     output: Output = _OUTPUT,
     reading: Reading = _READING,
 ) -> Notes:
-    """Measure how often the answers hold the truth: on held-out rows, or a saved model's on new ones.
+    """Measure how often the answers hold the truth, on held-out rows or for a saved model.
 
     With --model, the exit status is 3 if the promise is broken.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -230,7 +231,8 @@ class OutlierDetector(ColumnsMixin, BaseEstimator):  # type: ignore[misc]
         Selection
             Its ``mask`` marks the outliers, and it has every row's ``p_values``.
         """
-        return benjamini_hochberg(self.p_values(X), fdr, self.n_calibration_)
+        selection = benjamini_hochberg(self.p_values(X), fdr, self.n_calibration_)
+        return replace(selection, index=self._index_of(X))
 
     def strange_columns(self, X: TableLike) -> list[list[Hashable]]:
         """Name the columns that do most to make each row strange. It needs the default detector.

@@ -10,6 +10,7 @@ from ._dispatch import draw, figure_bytes, picture
 from ._forecasts import fan_chart, fan_panels
 from ._hulls import hull
 from ._joint import joint_contour, joint_region
+from ._monitor import monitor
 from ._probabilities import predictive_distribution, reliability
 from ._regions import numeric_region
 from ._style import BLUE, GREY, PALE, RED
@@ -30,6 +31,7 @@ __all__ = [
     "joint_region",
     "label_contour",
     "martingale",
+    "monitor",
     "numeric_contour",
     "numeric_region",
     "picture",

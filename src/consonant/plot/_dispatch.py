@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..evaluation import Evaluation, Martingale, Reliability
+from ..evaluation import Evaluation, Martingale, Monitor, Reliability
 from ..forecasting import Forecaster
 from ..imprecise import (
     CredalHull,
@@ -27,6 +27,7 @@ from ._credal import distribution_bounds, triangle
 from ._forecasts import fan_chart, fan_charts
 from ._hulls import hull
 from ._joint import joint_contour, joint_region
+from ._monitor import monitor
 from ._probabilities import predictive_distribution, reliability
 from ._regions import numeric_region
 from ._style import plain, require_matplotlib
@@ -52,7 +53,7 @@ def draw(subject: object, ax: Axes | None = None, **options: object) -> Axes:
     ----------
     subject : object
         A contour, a region of numbers, a distribution, a credal set, a hull, an evaluation, its
-        reliability, a martingale, a forecaster, or an array of region sizes.
+        reliability, a martingale, a monitor, a forecaster, or an array of region sizes.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, on a new figure.
     **options
@@ -85,6 +86,7 @@ draw.register(Reliability, reliability)
 draw.register(CredalHull, hull)
 draw.register(Evaluation, evaluation)
 draw.register(Martingale, martingale)
+draw.register(Monitor, monitor)
 draw.register(Forecaster, fan_chart)
 draw.register(np.ndarray, region_sizes)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -30,6 +30,8 @@ class Selection:
         The smaller, the stronger the case for selecting the row.
     fdr : float
         The limit on the false discovery rate: the expected share of wrong picks in the list.
+    index : pandas.Index, optional
+        The rows' names, for `to_frame`.
 
     Examples
     --------
@@ -43,6 +45,7 @@ class Selection:
     mask: Array
     p_values: Array
     fdr: float
+    index: pd.Index | None = field(default=None, kw_only=True)
 
     @property
     def indices(self) -> Array:
@@ -68,7 +71,7 @@ class Selection:
         pandas.DataFrame
             One line for each row, with its ``p_value`` and whether it is ``selected``.
         """
-        return frame({"p_value": self.p_values, "selected": self.mask})
+        return frame({"p_value": self.p_values, "selected": self.mask}, index=self.index)
 
     def __repr__(self) -> str:
         return f"Selection({self.n_selected:,} of {len(self.mask):,} rows, fdr={self.fdr:g})"

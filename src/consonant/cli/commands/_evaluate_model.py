@@ -52,13 +52,15 @@ def evaluate_model(
     rest = read_pieces(path, lambda: saved().schema.expected(), reading, notes)
     first = next(rest)
     check_none_lacking(saved().schema, first)
-    _require_outcomes(saved().schema, first, group)
+    _require_columns(saved().schema, first)
     answerer = saved().answerer(levels, _NO_QUESTION, reading)
 
     from ..reporting import digest_for, prediction_report
 
     digest = digest_for(answerer) if output.report else None
+    n_rows = 0
     for table, answers in _answers_in_order(answerer, chain([first], rest), notes):
+        n_rows += len(table)
         if digest is not None:
             digest.add(answerer, table, answers)
     verdict = answerer.totals.coverage.verdict()
@@ -67,6 +69,7 @@ def evaluate_model(
             f"no row of {first.name} has its {listed(saved().schema.target_names)} filled in, so"
             " there is nothing to judge the model by"
         )
+    notes.count("rows with no outcome, which were left out", n_rows - verdict.overall().rows)
     answerer.note(notes)
     if on_terminal(output.out):
         _print_in_words(verdict, answerer, notes)
@@ -77,14 +80,17 @@ def evaluate_model(
     return verdict
 
 
-def _require_outcomes(schema: Schema, table: Table, group: str | None) -> None:
+def _require_columns(schema: Schema, table: Table) -> None:
     if lacking := [name for name in schema.target_names if not table.has(name)]:
         raise ValueError(
             f"{table.name} has no column {listed(lacking)}, and a model is judged by the true"
             " outcomes: add them, or name their column with --target"
         )
-    if group is not None and not table.has(group):
-        raise ValueError(f"{table.name} has no column {group!r}, which --group names")
+    if schema.group is not None and not table.has(schema.group):
+        raise ValueError(
+            f"{table.name} has no column {schema.group!r}, which tells the subjects apart, and"
+            " rows of one subject must count as one: add it, or name its column with --group"
+        )
 
 
 def _answers_in_order(
@@ -103,12 +109,6 @@ def _answers_in_order(
             n_rows += len(table)
             work.description = f"Evaluating: {n_rows:,} rows done"
             yield table, answers
-    notes.count("rows with no outcome, which were left out", n_rows - _n_judged(answerer))
-
-
-def _n_judged(answerer: Answerer) -> int:
-    verdict = answerer.totals.coverage.verdict()
-    return verdict.overall().rows if verdict.lines else 0
 
 
 def _look_for_a_change(

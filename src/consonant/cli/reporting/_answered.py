@@ -89,7 +89,7 @@ class AnsweredPiece:
         return np.asarray(own - contour.p_values[:, ~is_it].max(axis=1, initial=0))
 
     def label_doubt(self) -> Array:
-        """The set's size, with ties broken by how even the event's chance is, or the runner-up's."""
+        """The set's size. Ties go by how even the event's chance is, or by the runner-up."""
         if (chance := self.rows.probability) is not None:
             return np.asarray(self.rows.size + chance * (1 - chance))
         p_values = self._label_contour.p_values

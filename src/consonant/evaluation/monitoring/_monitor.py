@@ -138,7 +138,7 @@ class Monitor:
         outcomes = _outcomes(contour, y)
         region = contour.region(self.alpha)
         covered = np.asarray(region.contains(outcomes))
-        categories = model.row_categories(X, by)
+        categories = model.categories_for(X, by)
         subjects = check_groups(groups, len(outcomes))
         evidence = self.test_.observe(model, contour, outcomes, categories, subjects)
 

@@ -10,6 +10,7 @@ from ._label_plan import LabelPlan, rank_strays
 from ._label_tallies import FINE_STEP, LabelTallies, log_odds
 from ._limits import LimitRule
 from ._mondrian import MondrianRule
+from ._monitored import MonitorMixin
 from ._predictor import Predictor, all_or_nothing
 from ._regressor import Regressor
 from ._rows import Examples, NewRows
@@ -27,6 +28,7 @@ __all__ = [
     "LabelTallies",
     "LimitRule",
     "MondrianRule",
+    "MonitorMixin",
     "NewRows",
     "Predictor",
     "Regressor",

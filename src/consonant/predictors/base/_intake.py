@@ -72,6 +72,26 @@ class IntakeMixin(ColumnCheckMixin):
         """
         return self._without_grouping_columns(self._checked(X))
 
+    def categories_for(self, X: TableLike, by: VectorLike | None = None) -> Array | None:
+        """Tell in which Mondrian category each new row is ranked.
+
+        Parameters
+        ----------
+        X : array, frame, sparse matrix or list of shape (n_samples, n_features)
+            New rows, or one row as a dict or a series.
+        by : array-like of shape (n_samples,), optional
+            Each row's category, if `fit` got ``by=``.
+
+        Returns
+        -------
+        array of shape (n_samples,) or None
+            None if the predictor has no categories.
+        """
+        rows = self._checked(X)
+        if self.categories_ is None:
+            return None
+        return categories_of(self.mondrian, rows, by, count_rows(rows))
+
     def check_options(
         self,
         weights: VectorLike | None = None,

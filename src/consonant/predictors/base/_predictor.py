@@ -37,6 +37,7 @@ from ._dask import is_dask, lazy_answers
 from ._guarantee import Guarantee, Kind
 from ._intake import IntakeMixin
 from ._mondrian import is_by_category
+from ._monitored import MonitorMixin
 from ._rows import NewRows
 from ._scores import learners_in
 
@@ -47,7 +48,7 @@ ContourT = TypeVar("ContourT", bound=Contour, default=Contour, covariant=True)
 RegionT = TypeVar("RegionT", bound=Region, default=Region, covariant=True)
 
 
-class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type: ignore[misc]
+class Predictor(IntakeMixin, MonitorMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type: ignore[misc]
     """Base class of all conformal predictors.
 
     A predictor joins a method (inductive, cross or transductive), which obtains scores and ranks
@@ -338,7 +339,8 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         array([ True,  True,  True, False])
         """
         check_fdr(fdr)
-        return self.event_evidence(X, event, by=by, clip=clip).select(fdr)
+        selection = self.event_evidence(X, event, by=by, clip=clip).select(fdr)
+        return replace(selection, index=self._index_of(X))
 
     def event_evidence(
         self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True
@@ -457,6 +459,10 @@ class Predictor(IntakeMixin, BaseEstimator, Generic[ContourT, RegionT]):  # type
         contour = self._contour(rows, consonance)
         contour = self._with_label_promises(contour)
         return self._anchored(X, contour) if consonance == "anchor" else contour
+
+    @property
+    def _monitored(self) -> Self:
+        return self
 
     # What a method and an outcome space fill in.
 

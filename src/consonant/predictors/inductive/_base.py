@@ -274,7 +274,7 @@ class Inductive(Predictor):
     ) -> Examples:
         """For `calibrate`. Unless `fit` has trained the score, it is taken as it is now."""
         was_trained = vars(self).get("trained_", False)
-        X = indexable(X) if was_trained else self._start_learning(X)
+        X = indexable(self._as_table(X)) if was_trained else self._start_learning(X)
         examples = self._training_examples(X, y, by, groups, weights)
         if not was_trained:
             score = detached(self._given_score())
