@@ -119,7 +119,8 @@ class _Shuffler:
                 self._frame[title][sources] for name in block for title in self.columns[name]
             ]
         stacked = self._frame[np.tile(own, len(blocks))]
-        return nw.maybe_reset_index(stacked).with_columns(*columns).to_native()
+        shuffled: TableLike = nw.maybe_reset_index(stacked).with_columns(*columns).to_native()
+        return shuffled
 
     @cached_property
     def _own(self) -> Array:
