@@ -28,7 +28,7 @@ plugins:
             filters:
               - "!^_"
               # What the packages call on each other, and users do not.
-              - "!^(check_options|describe|for_rows|get_metadata_routing|named_numbers|on_labels|on_line|point_prediction|score_input|unfitted_conformal)$"
+              - "!^(categories_for|check_options|describe|for_rows|get_metadata_routing|named_numbers|on_labels|on_line|point_prediction|score_input|unfitted_conformal)$"
             heading_level: 3
             inherited_members: true
             merge_init_into_class: true
@@ -58,7 +58,13 @@ nav:
       - A shortlist with few duds: guides/selection.md
       - Keeping an error rate: guides/error-rates.md
       - Find outliers: guides/outliers.md
+  - After fitting:
       - Checking and tuning: guides/checking.md
+      - A report to pass on: guides/report.md
+      - Serving a model: guides/serving.md
+      - Rows unlike the old: guides/unlike-rows.md
+      - Is the model still right?: guides/monitoring.md
+      - Recalibrating: guides/recalibrating.md
   - Topics:
       - Reading a contour: contours.md
       - Choosing a method: methods.md

@@ -32,6 +32,11 @@ FILES = [
     "forecast",
     "forecast_command",
     "later_rows",
+    "columns",
+    "monitoring",
+    "recalibration",
+    "reports",
+    "excel",
 ]
 
 failed = []

@@ -154,6 +154,13 @@ def joint():
     return figure
 
 
+def monitor():
+    page = run_examples("guides/monitoring.md")
+    figure, ax = pyplot.subplots(figsize=(7, 3.4))
+    page.monitor.plot(ax)
+    return figure
+
+
 if __name__ == "__main__":
     pyplot.rcParams.update(STYLE)
     pictures = (
@@ -165,6 +172,7 @@ if __name__ == "__main__":
         reliability,
         distribution,
         joint,
+        monitor,
     )
     for draw in pictures:
         draw().savefig(HERE / f"{draw.__name__.replace('_', '-')}.png", dpi=100)

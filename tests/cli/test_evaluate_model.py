@@ -120,6 +120,21 @@ def test_a_model_from_python_is_told_its_target(run, rng):
         assert measures(result)["covered"][0] == contour.region(0.1).contains(dear).sum()
 
 
+@pytest.mark.parametrize("options", ["--target price", "--target town", "--target price --by town"])
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_the_training_rows_do_not_vouch_for_the_model(run, rng, options, is_dated, request):
+    table = houses(rng, 500)
+    table.loc[3, ["price", "town"]] = np.nan
+    if is_dated:
+        table["sold"] = pd.date_range("2020-01-01", periods=500)
+    table[:400].to_csv("old.csv", index=False)
+    assert run(f"fit old.csv {options} --learner linear --out price.model").code == 0
+    assert measures(judged(run, table[400:]))["rows"][0] == 100
+    request.getfixturevalue("short_pieces")
+    judged(run, table).refused("the first 399 rows", "only newer rows")
+    assert "model learnt from, so" in run("predict new.csv --model price.model").err
+
+
 def test_what_cannot_be_judged_is_refused(run, rng, fitted):
     fitted()
     new = houses(rng, 20)

@@ -8,7 +8,13 @@ import pytest
 import consonant as cn
 from consonant.storage._types import FORMAT_VERSION
 from tests.helpers import few_rows
-from tests.storage import kept_forecasts, kept_guarantees, kept_outcomes, kept_questions
+from tests.storage import (
+    kept_forecasts,
+    kept_guarantees,
+    kept_outcomes,
+    kept_questions,
+    kept_upkeep,
+)
 from tests.storage.kept_predictors import KEPT
 
 CASES = {
@@ -16,8 +22,9 @@ CASES = {
     "guarantees": kept_guarantees.cases(),
     "outcomes": kept_outcomes.cases(),
     "questions": kept_questions.cases(),
+    "upkeep": kept_upkeep.cases(),
 }
-FIRST_VERSIONS = {"forecasts": 3, "outcomes": 4, "questions": 5, "guarantees": 7}
+FIRST_VERSIONS = {"forecasts": 3, "outcomes": 4, "questions": 5, "guarantees": 7, "upkeep": 8}
 FILES = [
     (subject, name, version)
     for subject, cases in CASES.items()

@@ -30,6 +30,7 @@ from ..unlike import ColumnTally, unchecked
 from ._answer_notes import note_probability, note_wider_bound
 from ._event_text import ParsedEvent
 from ._later_rows import RowTally
+from ._learnt_rows import LearntRows
 from ._marks import Marks
 from ._observed import conditional_categories, note_coverage
 from ._rare_labels import note_rare_labels
@@ -54,6 +55,7 @@ class Totals:
     tally: RowTally = field(default_factory=RowTally)
     wide: WideRegions = field(default_factory=WideRegions)
     columns: ColumnTally = field(default_factory=ColumnTally)
+    learnt: LearntRows = field(default_factory=LearntRows)
     checks_columns: bool = False  # which a table's own rows, answered in folds, do not need
 
     def include(self, other: Totals) -> None:
@@ -61,6 +63,7 @@ class Totals:
         self.tally.include(other.tally)
         self.wide.include(other.wide)
         self.columns.include(other.columns)
+        self.learnt.include(other.learnt)
 
 
 @dataclass(frozen=True)
@@ -160,6 +163,7 @@ class Answerer:
             note_probability(predictor, n_within, tally.routes.total() - n_within, notes)
         tally.note(predictor, self.reader.schema, self.levels[0], notes)
         note_unlike_rows(self.totals.columns.findings(), self.reader.schema, notes)
+        self.totals.learnt.note(notes)
         note_coverage(self.totals.coverage.verdict(), tally.guarantee(predictor), notes)
         self.marks.note(notes, tally.guarantee(predictor).is_average_over_rows)
 
@@ -175,6 +179,7 @@ class Answerer:
         known = rows_with_outcomes(y)
         if not len(known):
             return
+        self.totals.learnt.observe(self.predictor, X.iloc[known], y[known])
         self.totals.coverage.observe(
             contour[known],
             {level: region[known] for level, region in regions.items()},

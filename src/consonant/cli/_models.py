@@ -21,7 +21,6 @@ from ..predictors import Predictor
 from ..storage import read_model
 from ..tables import (
     Category,
-    Column,
     FrameColumn,
     FrameReader,
     Notes,
@@ -52,24 +51,19 @@ class SavedModel:
         """With the columns that --target and --group name, in place of any that the file does."""
         schema = replace(self.schema, group=group or self.schema.group)
         if targets:
-            target, *others = self._target_columns(targets)
-            schema = replace(schema, target=target, other_targets=others)
+            self._check_count(targets)
+            schema = schema.with_targets(targets, self._labels())
         if schema.target is None:
             raise ValueError(
                 "the model was fitted in Python, so --target COL must name the column of outcomes"
             )
         return replace(self, schema=schema)
 
-    def _target_columns(self, names: list[str]) -> list[Column]:
+    def _check_count(self, targets: list[str]) -> None:
         space = self.predictor.outcome_space
         n_targets = len(space.targets) if isinstance(space, JointSpace) else 1
-        if len(names) != n_targets:
-            raise ValueError(f"the model has {n_targets} --target, and {len(names)} are given")
-        if self.schema.target is not None:
-            known = [self.schema.target, *self.schema.other_targets]
-            return [replace(column, name=name) for column, name in zip(known, names, strict=True)]
-        labels = self._labels()
-        return [Column(name, "number" if labels is None else "text", labels) for name in names]
+        if len(targets) != n_targets:
+            raise ValueError(f"the model has {n_targets} --target, and {len(targets)} are given")
 
     def note_limits(self, notes: Notes) -> None:
         note_limits(self.predictor.outcome_space, notes, can_lift=False)

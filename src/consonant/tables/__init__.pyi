@@ -19,7 +19,6 @@ from .columns._times import time_column as time_column
 from .formats._parquet_folder import ParquetPart as ParquetPart
 from .formats._parquet_folder import parquet_parts as parquet_parts
 from .layout._expected import Expected as Expected
-from .schema._column import Column as Column
 from .schema._dataset import Dataset as Dataset
 from .schema._dataset import dataset_of as dataset_of
 from .schema._dataset import read_training_table as read_training_table

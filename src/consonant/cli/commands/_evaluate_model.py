@@ -104,6 +104,11 @@ def _answers_in_order(
     with working("Evaluating") as work:
         for table in chain.from_iterable(map(answerer.in_pieces, tables)):
             answers = answerer.answer(table)
+            if answerer.totals.learnt.n_rows:
+                raise ValueError(
+                    f"in {table.name}, {answerer.totals.learnt}, which would flatter it: give only"
+                    " newer rows, or leave out --model to cross-validate"
+                )
             if not test.alarms:
                 _look_for_a_change(test, answerer, table, answers, notes)
             n_rows += len(table)

@@ -72,11 +72,6 @@ def predict_with_training(
     if str(new) == str(train) == "-":
         raise ValueError("standard input can be NEW or --train, but not both")
     training = question.picking.suited(training)
-    if is_same_file(new, train):
-        notes.add(
-            "NEW is the training table, so these answers fit it better than they would new rows;"
-            " leave out --train to have each row answered by a model that has not seen it"
-        )
     tables = read_both(new, train, training, reading, min(levels), notes)
     data = tables.data
     if tables.has_found_groups:
@@ -87,9 +82,16 @@ def predict_with_training(
     reader.check(tables.first)  # a fault in NEW should not wait for the training
 
     from .._answering import Answerer
+    from .._learnt_rows import TRAINING_TABLE_AGAIN
     from .._training import suited_to_groups, trained
     from ..reporting import Past, answer_and_report
 
+    if is_same_file(new, train):
+        notes.add(
+            "NEW is the training table, so these answers fit it better than they would new rows;"
+            " leave out --train to have each row answered by a model that has not seen it",
+            topic=TRAINING_TABLE_AGAIN,
+        )
     training = tables.training
     if tables.has_found_groups:
         training = suited_to_groups(data, training, min(levels))

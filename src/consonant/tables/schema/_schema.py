@@ -102,6 +102,29 @@ class Schema:
         """
         return asdict(self)
 
+    def with_targets(self, names: list[str], labels: list[Category] | None) -> Self:
+        """Look for the outcomes under other names, or at all if the model came from Python.
+
+        Parameters
+        ----------
+        names : list of str
+            A column for each target.
+        labels : list or None
+            The model's labels; None if it predicts numbers.
+
+        Returns
+        -------
+        Schema
+            A copy with those targets.
+        """
+        if self.target is None:
+            kind = "number" if labels is None else "text"
+            columns = [Column(name, kind, labels) for name in names]
+        else:
+            pairs = zip([self.target, *self.other_targets], names, strict=True)
+            columns = [replace(column, name=name) for column, name in pairs]
+        return replace(self, target=columns[0], other_targets=columns[1:])
+
     def expected(self) -> Expected:
         """Say what is known of a table of new rows.
 
