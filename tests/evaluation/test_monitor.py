@@ -233,6 +233,15 @@ def test_batches_and_a_file_change_nothing(tmp_path):
     assert (whole.alarm(), whole.alarm(since=first + 1), whole.alarm(142)) == (first, second, None)
 
 
+@pytest.mark.parametrize("form", [pd.Series.to_dict, pd.Series.copy], ids=["dict", "series"])
+def test_one_rows_targets_are_matched_by_name(form):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 1))
+    Y = pd.DataFrame(rng.normal([0, 100], size=(200, 2)), columns=["small", "large"])
+    model = cn.JointRegressor(Ridge(), random_state=0).fit(X, Y)
+    assert model.monitor().update([[0]], form(pd.Series({"large": 100, "small": 0}))).coverage == 1
+
+
 def test_a_monitor_keeps_the_model_that_it_was_made_for():
     model = calibrated(np.arange(1.0, 100))
     monitor = model.monitor()

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from sklearn.exceptions import NotFittedError
 
-from ..._common.arrays import Array
 from ..._common.parts import detached
 from ..._common.plottable import draw
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
 from ...data import check_groups, frame
-from ...imprecise import Contour, JointContour, percent
+from ...imprecise import percent
 from ...predictors import Predictor
 from ...ranking import check_alpha
 from ...unlike import unchecked
@@ -135,7 +134,7 @@ class Monitor:
             contour = model.predict_contour(X, by=by, weights=weights)
         if not contour.n_samples and not np.asarray(y).size:
             return self
-        outcomes = _outcomes(contour, y)
+        outcomes = check_outcomes(contour, y)
         region = contour.region(self.alpha)
         covered = np.asarray(region.contains(outcomes))
         categories = model.categories_for(X, by)
@@ -286,12 +285,6 @@ class Monitor:
     def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         self._history = History(vars(self).pop("lines_"))
-
-
-def _outcomes(contour: Contour, y: VectorLike) -> Array:
-    if isinstance(contour, JointContour) and contour.n_samples == 1 and np.asarray(y).ndim == 1:
-        y = np.asarray(y)[None, :]
-    return check_outcomes(contour, y)
 
 
 def _check_seed(random_state: object) -> None:
