@@ -242,6 +242,12 @@ def test_one_rows_targets_are_matched_by_name(form):
     assert model.monitor().update([[0]], form(pd.Series({"large": 100, "small": 0}))).coverage == 1
 
 
+def test_a_row_of_no_weight_is_bet_on_like_any_other():
+    model = calibrated(np.arange(1.0, 100), weights=np.ones(99))
+    monitor = fed(model.monitor(), [500.0] * 5, weights=np.zeros(5))
+    assert monitor.alarm() is not None
+
+
 def test_a_monitor_keeps_the_model_that_it_was_made_for():
     model = calibrated(np.arange(1.0, 100))
     monitor = model.monitor()

@@ -51,6 +51,8 @@ class Urn:
         n_earlier = up_to_class[-1] + np.arange(len(classes))
         self.counts = self.counts + np.bincount(classes, minlength=len(self.counts))
 
-        n_calibration_stranger = np.maximum(classes / _N_CLASSES / steps - 1, 0)
-        stranger = trust * n_calibration_stranger + n_lower + uniform * (trust + n_equal)
-        return np.asarray(stranger / (trust / steps + n_earlier))
+        # Each count is taken over n + 1, which is infinite for a row that has no weight.
+        calibration_stranger = np.maximum(classes / _N_CLASSES - steps, 0)
+        others_stranger = steps * (n_lower + uniform * (trust + n_equal))
+        stranger = trust * calibration_stranger + others_stranger
+        return np.asarray(stranger / (trust + steps * n_earlier))
