@@ -106,6 +106,18 @@ def test_false_alarms_keep_their_bound_over_ten_thousand_rows(draw):
     assert max(monitor.to_frame()["evidence"].max() for monitor in monitors) > 1
 
 
+def test_rows_drawn_with_the_monitors_own_seed_raise_no_alarm():
+    model = calibrated(1.0 * (np.random.default_rng(1).random(300) < 0.2))
+    errors = 1.0 * (np.random.default_rng(0).random(3000) < 0.2)
+    assert fed(model.monitor(random_state=0), errors).alarm() is None
+
+
+def test_a_very_small_chance_of_a_false_alarm_is_not_shown_as_none():
+    model = calibrated(np.arange(1.0, 100))
+    assert model.monitor().guarantee.endswith("at most 1%.")
+    assert model.monitor(false_alarm=1e-7).guarantee.endswith("at most 0.00001%.")
+
+
 def test_false_alarms_come_at_about_the_stated_interval():
     rng = np.random.default_rng(0)
     monitor = fed(

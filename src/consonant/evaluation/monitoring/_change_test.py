@@ -22,6 +22,8 @@ from ._urn import Urn
 _SHARE_FOR_ALL_ROWS = 0.5
 # What a calibration row counts for where p-values are not plain ranks; see `_urn.py`.
 _PARTIAL_TRUST = 0.5
+# Ties must be broken independently of the rows, which may well have been drawn with the same seed.
+_OWN_STREAM = 0x6D6F6E69746F72
 
 
 @dataclass
@@ -155,7 +157,7 @@ class ChangeTest:
 
     def _uniform(self, n_samples: int) -> Array:
         """The next numbers of one sequence, so that batches and saving change nothing."""
-        bits = np.random.PCG64(self.seed).advance(self.n_rows)
+        bits = np.random.PCG64([self.seed, _OWN_STREAM]).advance(self.n_rows)
         return np.random.Generator(bits).random(n_samples)
 
     def _first_rows(self, groups: Array | None, n_samples: int) -> tuple[Array, list[int]]:

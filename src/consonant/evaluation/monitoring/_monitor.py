@@ -205,7 +205,8 @@ class Monitor:
     @property
     def guarantee(self) -> str:
         """How often false alarms come, in one plain sentence."""
-        promise = f"the chance of any false alarm, ever, is at most {1 / self.threshold:.2%}"
+        chance = np.format_float_positional(100 / self.threshold, 6, fractional=False, trim="-")
+        promise = f"the chance of any false alarm, ever, is at most {chance}%"
         if self.mean_interval is not None:
             promise = f"false alarms come on average at least {self.threshold:,.0f} rows apart"
         if self.test_.is_exact:
