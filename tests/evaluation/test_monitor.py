@@ -214,6 +214,16 @@ def test_a_subject_counts_once_however_its_rows_arrive():
     assert (monitor.alarm(), monitor.coverage, monitor.n_rows) == (None, 0.5, 101)
 
 
+@pytest.mark.parametrize(
+    "spellings", [(7, 7.0), (np.datetime64("2024-01-31"), pd.Timestamp("2024-01-31"))], ids=repr
+)
+def test_a_subject_is_known_again_in_another_type(spellings):
+    monitor = calibrated(np.arange(1.0, 100)).monitor()
+    for subject, error in zip(spellings, [1.0, 500.0], strict=True):
+        fed(monitor, [error], groups=[subject])
+    assert monitor.coverage == 1
+
+
 def test_the_coverage_interval_holds_at_every_row_even_under_drift():
     rng = np.random.default_rng(0)
     n_rows = np.arange(1, 3001)

@@ -22,6 +22,7 @@ from ._fingerprints import N_FINGERPRINTS as N_FINGERPRINTS
 from ._fingerprints import content_order as content_order
 from ._fingerprints import fingerprints as fingerprints
 from ._fingerprints import version_1_fingerprints as version_1_fingerprints
+from ._group_digests import group_digests as group_digests
 from ._mock_rows import mock_rows as mock_rows
 from ._mock_rows import rows_that_show_each_column as rows_that_show_each_column
 from ._splits import RANK_VARIANCE as RANK_VARIANCE

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array
-from ...data import fingerprints
+from ...data import group_digests
 from ...imprecise import Contour, LabelSpace
 from ...predictors import InductiveClassifier, InductiveRegressor, JointRegressor, Predictor
 from ._capital import AlarmRule, Capital
@@ -28,7 +28,7 @@ _OWN_STREAM = 0x6D6F6E69746F72
 
 @dataclass
 class ChangeTest:
-    """What a `Monitor` needs to raise alarms. Its memory does not grow with the rows.
+    """What a `Monitor` needs to raise alarms. Its memory grows only with subjects and alarms.
 
     Parameters
     ----------
@@ -48,7 +48,7 @@ class ChangeTest:
     overall : Capital
         That of all the rows.
     subjects : dict
-        Its keys are the fingerprints of the subjects that have had a row.
+        Its keys are the digests of the subjects that have had a row.
     n_rows : int
         How many rows have come.
     alarms : list of int
@@ -161,11 +161,10 @@ class ChangeTest:
         return np.random.Generator(bits).random(n_samples)
 
     def _first_rows(self, groups: Array | None, n_samples: int) -> tuple[Array, list[int]]:
-        """The positions of the rows that count, and the fingerprints of their subjects."""
+        """The positions of the rows that count, and the digests of their subjects."""
         if groups is None:
             return np.arange(n_samples), []
-        names = groups.astype(str)  # as floats, long numbers would run together
-        keys, first_rows = np.unique(fingerprints(names[:, None]), return_index=True)
+        keys, first_rows = np.unique(group_digests(groups), return_index=True)
         is_new = np.array([key not in self.subjects for key in keys.tolist()])
         return np.sort(first_rows[is_new]), keys[is_new].tolist()
 

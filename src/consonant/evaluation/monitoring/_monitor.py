@@ -63,7 +63,7 @@ class Monitor:
     >>> monitor.alarm() is None, monitor.coverage
     (True, 0.8)
     >>> monitor.update([0] * 10, [150] * 10).alarm()
-    11
+    10
     """
 
     saved = Saved(fitted=("test_", "lines_"))

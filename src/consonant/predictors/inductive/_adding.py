@@ -16,12 +16,12 @@ from ..._common.arrays import Array
 from ..._common.pairs import first_key
 from ..._common.protocols import TableLike, VectorLike
 from ..._common.saved import Saved
-from ...data import RowHashes, TrainedOn, as_labels, count_rows, indexable, take_rows
+from ...data import RowHashes, TrainedOn, count_rows, group_digests, indexable, take_rows
 from .._calibration import CalibrationRows
 from .._held_out import HeldOut
 from ..base import Examples, all_or_nothing, is_dask
 from ._base import Inductive
-from ._record import CalibrationRecord, group_digests
+from ._record import CalibrationRecord
 from ._repeats import ROWS_IN_A_RUN, are_added_again
 
 
@@ -145,10 +145,6 @@ class Adding(Inductive):
         X = indexable(self._as_table(X))
         if not count_rows(X) and not np.asarray(y).size:
             return None
-        if count_rows(X) == 1:
-            y = self._outcomes_of_one_row(y)
-            groups = None if groups is None else _in_a_list(groups)
-            by = None if by is None else _in_a_list(by)
         examples = self._examples(X, y, by, groups, weights)
         _require_both_or_neither("by", "categories", self.record_.categories, examples.categories)
         _require_both_or_neither("groups", "groups", self.record_.groups, examples.groups)
@@ -242,9 +238,6 @@ class Adding(Inductive):
     def _recorded_scores(self, record: CalibrationRecord) -> HeldOut:
         return HeldOut(record.scores[0], record.magnitudes[0], record.noise, record.y)
 
-    def _outcomes_of_one_row(self, y: VectorLike) -> VectorLike:
-        return _in_a_list(y)
-
     def _marks(self, rows: CalibrationRows) -> tuple[Array, Array]:
         """Two numbers by which a row is known again: one from the model, and its outcome.
 
@@ -265,11 +258,6 @@ def _check_window(window: object) -> None:
         return
     if not isinstance(window, int | np.integer) or isinstance(window, bool) or window < 1:
         raise ValueError(f"window is a whole number of rows, at least 1, not {window!r}")
-
-
-def _in_a_list(values: VectorLike) -> VectorLike:
-    """One row's value may come bare."""
-    return values if np.asarray(values).ndim else as_labels(values).reshape(1)
 
 
 def _require_both_or_neither(

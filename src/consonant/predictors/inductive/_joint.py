@@ -226,9 +226,6 @@ class JointRegressor(_OfSeveralTargets, Adding):
             self.space_ = JointSpace(given, list(targets), [given] * len(targets))
         return replace(examples, X=self._without_grouping_columns(examples.X))
 
-    def _outcomes_of_one_row(self, y: VectorLike) -> VectorLike:
-        return np.atleast_2d(self.space_.in_order(y))
-
     def _without_grouping_columns(self, X: TableLike) -> TableLike:
         """Precomputed predictions that have the targets' names go by them."""
         targets = self._given_space.targets

@@ -2,18 +2,10 @@
 
 from __future__ import annotations
 
-import datetime
-import hashlib
 from dataclasses import dataclass
-from numbers import Real
-
-import numpy as np
 
 from ..._common.arrays import Array
-from ...data import as_instant, distinct, positions
 from ...selection import NumberProfiles
-
-_DIGEST_BYTES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,26 +49,3 @@ class CalibrationRecord:
     log_odds: Array | None = None
     listed: Array | None = None
     profiles: NumberProfiles | None = None
-
-
-def group_digests(groups: Array) -> Array:
-    """For each row, 64 bits by which its group is known when it returns, in place of its name."""
-    names = distinct(groups)
-    digests = b"".join(
-        hashlib.blake2b(_spelling(name), digest_size=_DIGEST_BYTES).digest()
-        for name in names.tolist()
-    )
-    return np.asarray(np.frombuffer(digests, dtype="<u8")[positions(names, groups)])
-
-
-def _spelling(name: object) -> bytes:
-    """Names that are equal are spelt alike: 7 and 7.0, or a day and its midnight, but not "7"."""
-    if isinstance(name, np.generic):
-        name = name.item()
-    if isinstance(name, str):
-        return b"text " + name.encode(errors="surrogatepass")
-    if isinstance(name, datetime.date):
-        name = as_instant(name).isoformat()
-    elif isinstance(name, Real) and name % 1 == 0:
-        name = name.__floor__()
-    return f"value {name}".encode()
