@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 
 import consonant as cn
 from consonant.evaluation import CoverageTally, measure
-from consonant.evaluation._verdict import most_misses
+from consonant.evaluation._allowance import most_misses
 
 
 def calibrated(errors, **options):
@@ -35,11 +35,28 @@ def test_the_allowance_is_that_of_counting_orders(n_calibration, n_new):
     ]
     assert sum(chances) == 1
     expected = min(most for most in range(n_new + 1) if sum(chances[most + 1 :]) <= 0.005)
-    assert most_misses(n_new, 0.1, 1 / (n_calibration + 1), 0.005) == expected
+    assert most_misses(n_new, 0.1, [1], [1 / (n_calibration + 1)], 0.005) == expected
 
 
 def test_very_many_rows_get_the_same_share():
-    assert most_misses(10**9, 0.1, 0.001, 0.005) / 10**9 == pytest.approx(0.126, abs=0.001)
+    share = most_misses(10**9, 0.1, [1], [0.001], 0.005) / 10**9
+    assert share == pytest.approx(0.126, abs=0.001)
+
+
+def test_the_allowance_has_the_long_tail_of_a_category_with_few_calibration_rows():
+    rng = np.random.default_rng(0)
+    n_calibration = np.array([19, 9999, 499])
+    n_new = np.array([1000, 8000, 1000])
+    model = calibrated(rng.normal(size=n_calibration.sum()), by=np.repeat([0, 1, 2], n_calibration))
+    shops = np.repeat([0, 1, 2], n_new)
+    contour = model.predict_contour(np.zeros(len(shops)), by=shops)
+    tally = CoverageTally()
+    tally.observe(contour, {0.1: contour.region(0.1)}, np.zeros(len(shops)), categories=shops)
+
+    rates = rng.beta(0.1 * (n_calibration + 1), 0.9 * (n_calibration + 1), (100_000, 3))
+    coverages = 1 - rng.binomial(n_new, rates).sum(axis=1) / len(shops)
+    false_verdicts = np.mean(coverages < tally.verdict().overall().lowest_by_chance)
+    assert false_verdicts == pytest.approx(0.005, abs=0.001)
 
 
 def test_an_unlucky_calibration_is_no_broken_promise_and_a_shift_is():

@@ -10,9 +10,10 @@ import numpy as np
 from .._common.arrays import Array
 from ..data import frame, stacked
 from ..imprecise import Contour, LabelContour, Region
+from ._allowance import most_misses
 from ._row_measures import stratum_columns
 from ._summary import clopper_pearson
-from ._verdict import FALSE_VERDICT, CoverageLine, Verdict, most_misses
+from ._verdict import FALSE_VERDICT, CoverageLine, Verdict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,7 +166,8 @@ def _judged(cells: pd.DataFrame, chance: float) -> CoverageLine:
     alpha, scope, name, is_promised = cells[_LINE].iloc[0]
     n_rows = int(cells["rows"].sum())
     n_units, hits = _units_and_hits(cells)
-    allowed = most_misses(n_units, alpha, _pooled_step(cells), chance)
+    sizes, steps = _strata(cells)
+    allowed = most_misses(n_units, alpha, sizes, steps, chance)
     low, high = clopper_pearson(hits, n_units - hits)
     return CoverageLine(
         alpha=float(alpha),
@@ -193,15 +195,11 @@ def _units_and_hits(cells: pd.DataFrame) -> tuple[int, float]:
     return int(n_units), float(hits)
 
 
-def _pooled_step(cells: pd.DataFrame) -> float:
-    """The step of one calibration set that is as much a matter of luck as these strata together.
-
-    A stratum's miss rate has the variance α(1 − α) × its step, and the strata are independent. So
-    their mixture's step is the sum of each one's, times the square of its share of the rows.
-    """
+def _strata(cells: pd.DataFrame) -> tuple[Array, Array]:
+    """Each one's number of rows, and their mean step."""
     strata = cells.groupby(["category", "label"], sort=False, dropna=False)[["rows", "step"]].sum()
-    shares = strata["rows"] / strata["rows"].sum()
-    return float((shares**2 * strata["step"] / strata["rows"]).sum())
+    sizes = strata["rows"].to_numpy()
+    return sizes, strata["step"].to_numpy() / sizes
 
 
 def _plain(name: object) -> object:

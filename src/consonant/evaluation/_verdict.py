@@ -1,19 +1,9 @@
-"""Whether coverage on some rows falls short of the promise by more than chance explains.
-
-Chance has two sources. The new rows are a sample. And so were the n calibration rows: given them,
-the miss rate is at most a draw from Beta(α(n + 1), (1 − α)(n + 1)). The misses among m new rows are
-therefore at most beta-binomial, and a line falls short if its own are in that law's far tail. A
-binomial test would convict a sound model, once the new rows outnumber the calibration rows.
-"""
+"""Whether coverage on some rows falls short of the promise by more than chance explains."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
-
-import numpy as np
-from scipy.stats import betabinom, binom
 
 from ..data import frame
 from ..imprecise import percent
@@ -25,8 +15,6 @@ if TYPE_CHECKING:
 FALSE_VERDICT = 0.01
 # Rows are too few to judge if chance alone could bring coverage under this part of the promise.
 _TELLING_PART = 0.75
-# More rows get the allowance of this many, which is at most half a percentage point too kind.
-_MOST_ROWS_SUMMED = 200_000
 
 
 @dataclass(frozen=True)
@@ -170,19 +158,3 @@ class Verdict:
         if self.shortfalls:
             return f"{kept} It is an average, though: {self.shortfalls[0]}."
         return kept
-
-
-def most_misses(n_rows: int, alpha: float, step: float, chance: float) -> int:
-    """The count of misses that a sound model exceeds with at most this chance.
-
-    `step` is 1 / (n + 1) for n calibration rows, and 0 if their luck does not count.
-    """
-    if step == 0 or alpha in (0, 1):
-        return int(binom.isf(chance, n_rows, alpha))
-    if n_rows > _MOST_ROWS_SUMMED:
-        share = most_misses(_MOST_ROWS_SUMMED, alpha, step, chance) / _MOST_ROWS_SUMMED
-        return math.ceil(share * n_rows)
-    # SciPy's own `isf` would add up these terms again for each step of a search.
-    masses = betabinom.pmf(np.arange(n_rows + 1), n_rows, alpha / step, (1 - alpha) / step)
-    at_least = np.cumsum(masses[::-1])[::-1]
-    return int(np.count_nonzero(at_least > chance)) - 1
