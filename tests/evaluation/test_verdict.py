@@ -69,6 +69,16 @@ def test_an_unlucky_calibration_is_no_broken_promise_and_a_shift_is():
     assert all(verdict.is_broken for verdict in shifted)
 
 
+@pytest.mark.parametrize("n_calibration", [19, 29])
+def test_low_coverage_that_few_calibration_rows_explain_does_not_read_as_kept(n_calibration):
+    model = calibrated(np.ones(n_calibration))
+    verdict = verdict_on(model, np.repeat([0, 2], [7200, 2800]))
+    assert verdict.overall().is_unlucky
+    assert not verdict.is_broken
+    assert "72.0% of 10,000 rows. The luck of the calibration rows" in str(verdict)
+    assert not verdict_on(model, np.repeat([0, 2], [88, 12])).overall().is_unlucky
+
+
 def test_few_rows_decide_nothing_unless_they_all_miss():
     model = calibrated(np.arange(1.0, 200))
     assert "too few" in str(verdict_on(model, [1, 2, 500]))
@@ -117,4 +127,5 @@ def test_pieces_add_up_to_the_whole():
     assert {line.name: line.covered for line in verdict.lines} == expected
     assert [line.name for line in verdict.shortfalls] == [None, "south"]
     assert verdict.is_broken
-    assert not measure(contour, y, categories=shops).verdict().is_broken  # which were not promised
+    any_categories = measure(contour, y, categories=shops).verdict()
+    assert [line.is_promised for line in any_categories.shortfalls] == [True, False]

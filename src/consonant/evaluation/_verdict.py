@@ -63,6 +63,11 @@ class CoverageLine:
         """Whether it falls short, or has rows enough that a serious shortfall would have shown."""
         return self.falls_short or self.lowest_by_chance >= _TELLING_PART * (1 - self.alpha)
 
+    @property
+    def is_unlucky(self) -> bool:
+        """Whether coverage is plainly under the promise, as its calibration's luck may explain."""
+        return not self.falls_short and self.high < 1 - self.alpha
+
     def __str__(self) -> str:
         where = "" if self.scope is None else f"for the {self.scope} {self.name!r}, "
         if self.scope not in (None, "label", "category"):
@@ -152,9 +157,16 @@ class Verdict:
             return "No outcome is known, so the promise cannot be judged."
         if self.is_broken:
             return f"The promise was broken: {self.shortfalls[0]}."
-        if not self.is_conclusive:
-            return f"The rows are too few to judge the promise: {self.overall()}."
-        kept = f"The promise was kept: {self.overall()}."
+        overall = self.overall()
+        if overall.is_unlucky:
+            opening = (
+                f"The promise is not shown to be broken, but {overall}. The luck of the calibration"
+                " rows may explain that, and more of them would then mend it."
+            )
+        elif self.is_conclusive:
+            opening = f"The promise was kept: {overall}."
+        else:
+            return f"The rows are too few to judge the promise: {overall}."
         if self.shortfalls:
-            return f"{kept} It is an average, though: {self.shortfalls[0]}."
-        return kept
+            return f"{opening} It is an average, though: {self.shortfalls[0]}."
+        return opening
