@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 
 import consonant as cn
+from consonant.data import TableEncoder
 from consonant.dated import DatedClassifier, DatedRegressor
 from consonant.evaluation import evaluate_in_time_order
 from tests.dated.made_up import cut, kernel_classifier, line, shops, trees
@@ -44,6 +47,28 @@ def test_later_rows_are_covered_by_intervals_that_say_something():
     assert np.mean(before) < 0.8
     assert 0.88 < np.mean(covered) < 0.99
     assert np.mean(widths) < 6.5  # one who knew the model would need about 4
+
+
+@with_unlike_rows
+@pytest.mark.parametrize("value", [np.inf, -np.inf])
+def test_an_infinite_feature_gives_a_wide_region_and_not_an_empty_one(value):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=120), "x": rng.random(120)})
+    learner = make_pipeline(TableEncoder(), HistGradientBoostingRegressor(max_iter=3))
+    model = DatedRegressor(cn.InductiveRegressor(learner), "date")
+    model.fit_lazily(X, 9 * X["x"] + rng.normal(size=120))
+    (size,) = model.predict_region({"date": "2020-05-05", "x": value}).size
+    assert 1e6 < size < np.inf
+
+
+def test_a_mixed_batch_keeps_what_one_calibration_row_adds():
+    """A few outcomes break the learnt limits, which raises the least p-value above that."""
+    y = np.maximum(np.round(OLD_Y), 0) + 0.0
+    model = DatedRegressor(trees().set_params(integer="auto"), "date").fit(OLD, y)
+    model.calibrate(NEW, np.round(np.abs(NEW_Y)) + 0.5 * (np.arange(len(NEW)) == 0))
+    alone = model.predict_contour(OLD[:1]).floor
+    assert np.all(alone.value > alone.step)
+    assert model.predict_contour(pd.concat([OLD[:1], NEW[:1]])).floor.step[0] == alone.step
 
 
 def test_a_young_tables_months_do_not_take_its_trend_over():

@@ -116,7 +116,7 @@ class Candidates:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
 
         Returns
         -------

@@ -15,6 +15,7 @@ from ._rows import DatedRows
 
 N_TREND_COLUMNS = 2  # a line's first: the constant and the time
 _SEASON_CODES = 24  # enough for a month, a weekday or an hour
+_FARTHEST = 1e30  # standard deviations; a line that overflowed would leave an empty region
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Design:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
 
         Returns
         -------
@@ -80,7 +81,7 @@ class Design:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
 
         Returns
         -------
@@ -104,7 +105,7 @@ class Design:
         if self.encoder is None:
             return np.empty((len(rows), 0))
         # A gap becomes the column's mean.
-        return np.asarray(np.nan_to_num(self.encoder.encode(rows.X)))
+        return np.asarray(np.nan_to_num(self.encoder.encode(rows.X))).clip(-_FARTHEST, _FARTHEST)
 
 
 def _indicators(codes: Array, n_codes: int) -> sparse.csr_matrix:

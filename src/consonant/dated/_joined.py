@@ -16,12 +16,14 @@ def joined_numbers(
 ) -> NumericContour:
     """Each part comes with the positions of its rows in the batch. All keep to `space`."""
     n_samples = sum(len(rows) for rows, _ in parts)
-    best, least = np.empty((2, n_samples))
+    best, least, steps = np.empty((3, n_samples))
     for rows, contour in parts:
         best[rows] = contour.best
         least[rows] = contour.floor.value
+        steps[rows] = contour.floor.step
     joined = Joined.of([(rows, contour.transducer) for rows, contour in parts])
-    return NumericContour(joined, best, Floor(least, "weights"), consonance, space=space)
+    floor = Floor(least, "weights", unraised=steps)
+    return NumericContour(joined, best, floor, consonance, space=space)
 
 
 def joined_labels(
@@ -30,11 +32,12 @@ def joined_labels(
     """Each part comes with the positions of its rows in the batch. All are raw, on one list."""
     labels = parts[0][1].labels
     p_values = np.empty((sum(len(rows) for rows, _ in parts), len(labels)))
-    least = np.zeros(p_values.shape)
+    least, steps = np.zeros((2, *p_values.shape))
     unseen = np.empty(len(p_values))
     for rows, contour in parts:
         p_values[rows] = contour.p_values
         least[rows] = contour.floor.value
+        steps[rows] = contour.floor.step
         unseen[rows] = contour.unseen
     spaces = [contour.outcome_space for _, contour in parts]
     joined = LabelContour(
@@ -43,7 +46,7 @@ def joined_labels(
         consonance=consonance,
         unseen=None if all(space.is_closed for space in spaces) else unseen,
         has_strays=any(space.has_strays for space in spaces),
-        floor=Floor(least, "weights"),
+        floor=Floor(least, "weights", unraised=steps),
     )
     for _, contour in parts:
         if contour.pooled_labels is not None:

@@ -153,7 +153,7 @@ class LaterLabels:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
 
         Returns
         -------
@@ -170,7 +170,7 @@ class LaterLabels:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
         strata : int or array of int
             Those of the rows × labels, in a shape that broadcasts over both.
         plan : LabelPlan

@@ -125,7 +125,7 @@ class LaterNumbers:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
 
         Returns
         -------
@@ -140,7 +140,7 @@ class LaterNumbers:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
         strata : Strata
             Theirs.
         consonance : {"lift", "scale", "anchor", None}
@@ -165,7 +165,7 @@ class LaterNumbers:
         Parameters
         ----------
         rows : DatedRows
-            New rows, or one row as a dict or a series.
+            New rows.
         strata : Strata
             Theirs.
         space : NumberSpace
