@@ -383,6 +383,18 @@ def test_one_row_takes_its_category_weight_and_outcome_as_lone_values():
         model.predict_region(as_json(NEW), by=True)
 
 
+@pytest.mark.parametrize(
+    ("known", "given"),
+    [(["1", "2"], [2, 1]), (["1", "2"], [2.0, "1"]), (["false", "true"], [True, False])],
+)
+def test_a_category_that_is_known_as_text_may_be_given_as_a_code(known, given):
+    model = cn.InductiveRegressor("precomputed")
+    model.calibrate(np.zeros(20), np.tile([1, 5], 10), by=known * 10)
+    assert model.predict_region([0, 0], by=given).high.tolist() == [5, 1]
+    assert model.categories_for([0, 0], by=given).tolist() == known[::-1]
+    assert model.add_calibration([0, 0], [2, 3], by=given).categories_.tolist() == known
+
+
 def test_partial_fit_takes_one_row_and_its_outcome():
     singly = cn.TransductiveRegressor(ridge()).fit(OLD[:-2], Y[:-2], by=OLD.town[:-2])
     singly.partial_fit(OLD.iloc[-2], Y.iloc[-2], by=OLD.town.iloc[-2])

@@ -12,7 +12,8 @@ from ..._common.protocols import TableLike, VectorLike
 from ..containers._frames import as_frame
 from ..containers._rows import is_sparse
 from ..values._gaps import missing
-from ..values._labels import as_labels, listed
+from ..values._labels import as_labels, distinct, listed, positions
+from ..values._readings import known_text
 from ._per_row import one_per_row
 
 # A predictor's `mondrian`: None or a boolean, a column's name or position, or a function of X.
@@ -33,19 +34,40 @@ def check_categories(values: VectorLike | None, n_samples: int, name: str = "by"
 
 
 def categories_of(
-    mondrian: _Rule, X: TableLike, by: VectorLike | None, n_samples: int
+    mondrian: _Rule,
+    X: TableLike,
+    by: VectorLike | None,
+    n_samples: int,
+    known: Array | None = None,
 ) -> Array | None:
-    """Each row's category, if any: from `by`, or else from a function of X or a column."""
+    """Each row's category, if any: from `by`, or else from a function of X or a column.
+
+    `known` are a model's categories. If they are text, `by` may give a code as a number.
+    """
     if np.asarray(mondrian).ndim:
         raise TypeError(
             "mondrian is True, a column or a function; pass an array of categories as by="
         )
     if by is not None:
-        return check_categories(by, n_samples)
+        return _as_known(check_categories(by, n_samples), known)
     if mondrian is None or isinstance(mondrian, bool | np.bool_):
         return None
     values = mondrian(X) if callable(mondrian) else _column(X, mondrian)
     return check_categories(as_labels(values), n_samples, "mondrian")
+
+
+def _as_known(categories: Array | None, known: Array | None) -> Array | None:
+    """The command line keeps codes as text, and JSON or pandas then gives them as numbers."""
+    if categories is None or known is None or categories.dtype.kind not in "biufO":
+        return categories
+    texts = frozenset(known.tolist())
+    if not all(isinstance(text, str) for text in texts):
+        return categories
+    names = distinct(categories)
+    spelt = [known_text(texts, name) for name in names.tolist()]
+    if spelt == names.tolist():
+        return categories
+    return np.asarray(as_labels(spelt)[positions(names, categories)])
 
 
 def _column(X: TableLike, key: Hashable) -> Array:

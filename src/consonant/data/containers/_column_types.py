@@ -55,14 +55,7 @@ def _scalar(value: object) -> object:
 
 
 def _known_text(known: frozenset[str], value: object) -> object:
-    """A number stays one unless its text is known: such a column may have held numbers too."""
-    if isinstance(value, bool | np.bool_):
-        spellings = [str(value), str(value).lower(), str(value).upper()]
-    elif isinstance(value, int | float | np.number):
-        spellings = [readings.read_text(value), str(value)]
-    else:
-        return _scalar(value)
-    return next((text for text in spellings if text in known), value)
+    return readings.known_text(known, _scalar(value))
 
 
 def _moments_in(zone: datetime.tzinfo | str | None) -> ColumnType:

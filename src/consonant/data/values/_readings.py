@@ -66,6 +66,17 @@ def read_text(value: object) -> str:
     return str(read_whole(value))
 
 
+def known_text(known: frozenset[str], value: object) -> object:
+    """A number stays one unless its text is known: such a column may have held numbers too."""
+    if isinstance(value, bool | np.bool_):
+        spellings = [str(value), str(value).lower(), str(value).upper()]
+    elif isinstance(value, int | float | np.number):
+        spellings = [read_text(value), str(value)]
+    else:
+        return value
+    return next((text for text in spellings if text in known), value)
+
+
 def read_moment(value: object, zone: datetime.tzinfo | str | None) -> datetime.datetime:
     """In the column's zone, which a value with none is taken to be in. No zone stands for UTC."""
     moment = _as_timestamp(value)

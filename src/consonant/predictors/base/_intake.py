@@ -90,7 +90,7 @@ class IntakeMixin(ColumnCheckMixin):
         rows = self._checked(X)
         if self.categories_ is None:
             return None
-        return categories_of(self.mondrian, rows, by, count_rows(rows))
+        return categories_of(self.mondrian, rows, by, count_rows(rows), self.categories_)
 
     def check_options(
         self,

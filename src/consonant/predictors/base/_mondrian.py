@@ -48,7 +48,7 @@ class Mondrian:
             if by is not None:
                 raise ValueError("by= was not given in fit or calibrate, so it cannot be used now")
             return Strata()
-        row_categories = categories_of(self.rule, X, by, count_rows(X))
+        row_categories = categories_of(self.rule, X, by, count_rows(X), self.categories)
         if row_categories is None:
             raise ValueError("the rows were calibrated by category, so pass by= here too")
         codes = positions(self.categories, row_categories)

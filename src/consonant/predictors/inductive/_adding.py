@@ -145,6 +145,8 @@ class Adding(Inductive):
         X = indexable(self._as_table(X))
         if not count_rows(X) and not np.asarray(y).size:
             return None
+        if by is not None and self.categories_ is not None:
+            by = self.categories_for(X, by)  # in the spelling of those that it has
         examples = self._examples(X, y, by, groups, weights)
         _require_both_or_neither("by", "categories", self.record_.categories, examples.categories)
         _require_both_or_neither("groups", "groups", self.record_.groups, examples.groups)
