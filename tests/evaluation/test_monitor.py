@@ -106,6 +106,18 @@ def test_false_alarms_keep_their_bound_over_ten_thousand_rows(draw):
     assert max(monitor.to_frame()["evidence"].max() for monitor in monitors) > 1
 
 
+def test_rows_drawn_with_the_monitors_own_seed_raise_no_alarm():
+    model = calibrated(1.0 * (np.random.default_rng(1).random(300) < 0.2))
+    errors = 1.0 * (np.random.default_rng(0).random(3000) < 0.2)
+    assert fed(model.monitor(random_state=0), errors).alarm() is None
+
+
+def test_a_very_small_chance_of_a_false_alarm_is_not_shown_as_none():
+    model = calibrated(np.arange(1.0, 100))
+    assert model.monitor().guarantee.endswith("at most 1%.")
+    assert model.monitor(false_alarm=1e-7).guarantee.endswith("at most 0.00001%.")
+
+
 def test_false_alarms_come_at_about_the_stated_interval():
     rng = np.random.default_rng(0)
     monitor = fed(
@@ -202,6 +214,16 @@ def test_a_subject_counts_once_however_its_rows_arrive():
     assert (monitor.alarm(), monitor.coverage, monitor.n_rows) == (None, 0.5, 101)
 
 
+@pytest.mark.parametrize(
+    "spellings", [(7, 7.0), (np.datetime64("2024-01-31"), pd.Timestamp("2024-01-31"))], ids=repr
+)
+def test_a_subject_is_known_again_in_another_type(spellings):
+    monitor = calibrated(np.arange(1.0, 100)).monitor()
+    for subject, error in zip(spellings, [1.0, 500.0], strict=True):
+        fed(monitor, [error], groups=[subject])
+    assert monitor.coverage == 1
+
+
 def test_the_coverage_interval_holds_at_every_row_even_under_drift():
     rng = np.random.default_rng(0)
     n_rows = np.arange(1, 3001)
@@ -231,6 +253,21 @@ def test_batches_and_a_file_change_nothing(tmp_path):
     assert table["covered"].tolist() == model.predict_region(X, 0.2).contains(y).tolist()
     first, second = np.flatnonzero(table["alarm"])[:2]
     assert (whole.alarm(), whole.alarm(since=first + 1), whole.alarm(142)) == (first, second, None)
+
+
+@pytest.mark.parametrize("form", [pd.Series.to_dict, pd.Series.copy], ids=["dict", "series"])
+def test_one_rows_targets_are_matched_by_name(form):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 1))
+    Y = pd.DataFrame(rng.normal([0, 100], size=(200, 2)), columns=["small", "large"])
+    model = cn.JointRegressor(Ridge(), random_state=0).fit(X, Y)
+    assert model.monitor().update([[0]], form(pd.Series({"large": 100, "small": 0}))).coverage == 1
+
+
+def test_a_row_of_no_weight_is_bet_on_like_any_other():
+    model = calibrated(np.arange(1.0, 100), weights=np.ones(99))
+    monitor = fed(model.monitor(), [500.0] * 5, weights=np.zeros(5))
+    assert monitor.alarm() is not None
 
 
 def test_a_monitor_keeps_the_model_that_it_was_made_for():

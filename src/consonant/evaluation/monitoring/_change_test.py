@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ..._common.arrays import Array
-from ...data import fingerprints
+from ...data import group_digests
 from ...imprecise import Contour, LabelSpace
 from ...predictors import InductiveClassifier, InductiveRegressor, JointRegressor, Predictor
 from ._capital import AlarmRule, Capital
@@ -22,11 +22,13 @@ from ._urn import Urn
 _SHARE_FOR_ALL_ROWS = 0.5
 # What a calibration row counts for where p-values are not plain ranks; see `_urn.py`.
 _PARTIAL_TRUST = 0.5
+# Ties must be broken independently of the rows, which may well have been drawn with the same seed.
+_OWN_STREAM = 0x6D6F6E69746F72
 
 
 @dataclass
 class ChangeTest:
-    """What a `Monitor` needs to raise alarms. Its memory does not grow with the rows.
+    """What a `Monitor` needs to raise alarms. Its memory grows only with subjects and alarms.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ class ChangeTest:
     overall : Capital
         That of all the rows.
     subjects : dict
-        Its keys are the fingerprints of the subjects that have had a row.
+        Its keys are the digests of the subjects that have had a row.
     n_rows : int
         How many rows have come.
     alarms : list of int
@@ -155,15 +157,14 @@ class ChangeTest:
 
     def _uniform(self, n_samples: int) -> Array:
         """The next numbers of one sequence, so that batches and saving change nothing."""
-        bits = np.random.PCG64(self.seed).advance(self.n_rows)
+        bits = np.random.PCG64([self.seed, _OWN_STREAM]).advance(self.n_rows)
         return np.random.Generator(bits).random(n_samples)
 
     def _first_rows(self, groups: Array | None, n_samples: int) -> tuple[Array, list[int]]:
-        """The positions of the rows that count, and the fingerprints of their subjects."""
+        """The positions of the rows that count, and the digests of their subjects."""
         if groups is None:
             return np.arange(n_samples), []
-        names = groups.astype(str)  # as floats, long numbers would run together
-        keys, first_rows = np.unique(fingerprints(names[:, None]), return_index=True)
+        keys, first_rows = np.unique(group_digests(groups), return_index=True)
         is_new = np.array([key not in self.subjects for key in keys.tolist()])
         return np.sort(first_rows[is_new]), keys[is_new].tolist()
 
