@@ -136,7 +136,7 @@ def costs():
         with_check, without = timed_in_turn(*calls, repeats=200)
         detail = f"to {without * 1e6:,.0f} µs"
         report(
-            f"added to a ridge's intervals for {rows:,} rows",
+            f"added to a ridge's intervals, in a batch of {rows:,}",
             (with_check - without) * 1e6,
             "µs",
             detail=detail,

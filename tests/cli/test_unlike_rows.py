@@ -66,6 +66,7 @@ def test_an_emptied_column_is_told_once(run, new):
     new.assign(area=np.nan).to_csv("new.csv", index=False)
     result = run(f"predict new.csv --train old.csv {QUICK} --time none")
     assert result.err.count("'area'") == 1
+    assert "the promise may not hold" in result.err
 
 
 def test_probabilities_are_told_by_their_column_and_in_its_units(run, rng):

@@ -275,3 +275,21 @@ def test_odd_columns_are_passed_over():
 def test_any_floats_are_like_themselves_and_raise_no_error(old, new):
     assert not found(old, old)
     assert all(0 < n_rows <= len(new) for _, _, n_rows in found(old, new))
+
+
+def test_an_infinity_is_not_called_empty(rng):
+    tally = ColumnTally(ColumnSummary.of(rng.normal(size=(600, 1))))
+    tally.add(np.array([[np.inf], [0.0]]))
+    tally.add(np.array([[np.nan]]))
+    assert "has no finite value in 2 of 3 rows" in str(tally.findings())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("scale", "wild", "written"),
+    [(1e-3, 1.7e308, "1.7e+308"), (1e-300, np.pi, "3.14159265359"), (5e-324, 2.5, "2.5")],
+)
+def test_the_ends_of_the_floats_are_told_briefly(scale, wild, written, rng):
+    summary = ColumnSummary.of(scale * rng.integers(0, 2, (600, 1)))
+    [finding] = compare(summary, np.array([[wild / 2], [wild]]))
+    assert f"as far as {written};" in finding.sentence

@@ -25,10 +25,10 @@ def note_unlike_rows(findings: Findings, schema: Schema, notes: Notes) -> None:
         notes.add(f"warning: {finding}")
     if len(told) > _MOST_TOLD:
         notes.add(f"warning: and {len(told) - _MOST_TOLD:,} more findings of that kind")
-    if told:
+    if findings:
         notes.add(
-            "warning: so the new rows are unlike the training rows, and the promise may not hold"
-            " for them: check their units and their columns' names, or train on rows like them"
+            "warning: the new rows are unlike the training rows, so the promise may not hold for"
+            " them: check their units and their columns' names, or train on rows like them"
         )
 
 

@@ -29,6 +29,16 @@ def checks_columns(method: Callable[P, T]) -> Callable[P, T]:
 
     The method hands its rows to `offer_rows` once they are in order, so nothing is read twice. They
     are checked after it has answered, so faulty rows get the method's own error.
+
+    Parameters
+    ----------
+    method : callable
+        One that answers new rows. If it is given ``weights=``, every column may shift.
+
+    Returns
+    -------
+    callable
+        The same method, which then gives at most one `UnlikeRowsWarning`.
     """
 
     @functools.wraps(method)
@@ -52,7 +62,15 @@ def checks_columns(method: Callable[P, T]) -> Callable[P, T]:
 
 
 def offer_rows(summary: ColumnSummary | None, X: TableLike) -> None:
-    """Give the running call its rows. Only the first count: any others are an inner model's."""
+    """Give the running call its rows. Only the first count: any others are an inner model's.
+
+    Parameters
+    ----------
+    summary : ColumnSummary or None
+        What to compare them with. With None, nothing is checked.
+    X : array, frame or list of shape (n_samples, n_features)
+        The rows, with the summary's columns in their order.
+    """
     offered = _offered.get()
     if offered is not None and not offered:
         offered.append((summary, X))
@@ -60,7 +78,13 @@ def offer_rows(summary: ColumnSummary | None, X: TableLike) -> None:
 
 @contextmanager
 def unchecked() -> Iterator[None]:
-    """For the library's own calls, on rows that the user did not bring as new."""
+    """Skip the check in the library's own calls, on rows that the user did not bring as new.
+
+    Yields
+    ------
+    None
+        No method warns of its columns until the block ends.
+    """
     token = _offered.set([])
     try:
         yield

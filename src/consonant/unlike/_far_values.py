@@ -38,14 +38,16 @@ class FarValues:
 
     counts: Array  # of the values that pass each rung
     farthest: float
-    distance: float  # of the farthest, in reaches
+    distance: float  # of the farthest, from the centre
 
     @classmethod
     def of(cls, values: Array, centre: float, reach: float) -> Self:
-        distances = np.abs(values.astype(float) - centre) / reach
+        offsets = np.abs(values.astype(float) - centre)
+        with np.errstate(over="ignore"):  # an infinite distance passes every rung, as it should
+            distances = offsets / reach
         counts = len(values) - np.searchsorted(np.sort(distances), _RUNGS, side="right")
-        at = np.argmax(distances)
-        return cls(counts, float(values[at]), float(distances[at]))
+        at = np.argmax(offsets)
+        return cls(counts, float(values[at]), float(offsets[at]))
 
     def joined(self, other: FarValues) -> FarValues:
         farther = max(self, other, key=lambda each: each.distance)

@@ -40,7 +40,13 @@ class Finding:
 
 
 class Findings(list[Finding]):
-    """A list of `Finding`, with those about the most rows first. It prints a line for each."""
+    """A list of `Finding`, with those about the most rows first. It prints a line for each.
+
+    Parameters
+    ----------
+    iterable : iterable of Finding, default=()
+        The findings.
+    """
 
     def to_frame(self) -> pd.DataFrame:
         """Give the findings as a table.

@@ -8,6 +8,7 @@ from .._common.arrays import Array
 
 SHARED_BY = 5  # so many rows make a value nobody's own
 _FEWEST_STEPS = 5  # across a column's range, which is therefore known to a twelfth at best
+_SMALLEST_STEP = 1e-300  # a power of ten much below it is 0 as a float
 
 
 def roundest_between(low: Array, high: Array) -> Array:
@@ -32,4 +33,4 @@ def rounded_up(end: Array, step: Array, is_shared: Array) -> Array:
 
 
 def _power_of_ten(values: Array) -> Array:
-    return np.asarray(10 ** np.floor(np.log10(values)))
+    return np.asarray(10 ** np.floor(np.log10(np.maximum(values, _SMALLEST_STEP))))

@@ -97,7 +97,22 @@ class ColumnTally:
 
 
 def compare(summary: ColumnSummary, X: TableLike) -> Findings:
-    """What a tally of X alone finds. In a large batch, a sample says where to count shifts."""
+    """Name the columns in which one batch is plainly unlike a summary.
+
+    It is quicker than a `ColumnTally`: in a large batch, a sample says where to count shifts.
+
+    Parameters
+    ----------
+    summary : ColumnSummary
+        That of the old rows.
+    X : array, frame or list of shape (n_samples, n_features)
+        New rows, with the summary's columns in their order.
+
+    Returns
+    -------
+    Findings
+        A list, which is empty if there are none.
+    """
     n_rows = count_rows(X)
     if n_rows == 1 and _is_usual_row(summary, X):
         return Findings()
@@ -134,6 +149,7 @@ class _Counts:
         self.n_rows = 0
         self.n_gaps = np.zeros(len(summary.kinds), dtype=np.int64)
         self.unread: set[int] = set()
+        self.infinite: set[int] = set()  # the columns some of whose gaps are infinities
         self.far: dict[int, FarValues] = {}
         self.n_up_to = np.zeros(summary.numbers.edges.shape, dtype=np.int64)
         self.is_binned = (summary.numbers.n_sampled > 0) & ~summary.moves[summary.layout.measured]
@@ -151,6 +167,7 @@ class _Counts:
         self.n_rows += other.n_rows
         self.n_gaps += other.n_gaps
         self.unread |= other.unread
+        self.infinite |= other.infinite
         self.n_up_to += other.n_up_to
         for column, far in other.far.items():
             self._add_far(column, far)
@@ -186,7 +203,10 @@ class _Counts:
         for column in unusual:
             odd = values[~is_usual[:, column], column]
             far = odd[np.isfinite(odd)]
-            self.n_gaps[self.summary.layout.measured[column]] += len(odd) - len(far)
+            at = self.summary.layout.measured[column]
+            self.n_gaps[at] += len(odd) - len(far)
+            if np.isinf(odd).any():
+                self.infinite.add(at)
             if len(far) and numbers.n_sampled[column]:
                 self._add_far(
                     column, FarValues.of(far, numbers.centre[column], numbers.reach[column])
@@ -224,7 +244,7 @@ class _Counts:
         level = log_level(1 + int(np.count_nonzero(old)))
         sizes = Sizes(summary.n_rows, self.n_rows, summary.rows_per_group)
         for at in np.flatnonzero(is_large & (sizes.log_chance(old, new) < level)).tolist():
-            yield at, wording(at).gaps(int(self.n_gaps[at]), old[at])
+            yield at, wording(at).gaps(int(self.n_gaps[at]), old[at], at in self.infinite)
 
     def _of_values(self, wording: WordingOf) -> Iterator[tuple[int, Finding]]:
         summary = self.summary

@@ -16,6 +16,7 @@ from ._shifts import Stretch
 
 _DIGITS = 6
 _PLAIN_SIZES = (1e-6, 1e15)  # numbers outside these are written with an exponent
+_FINEST = 1e-11  # a share of a number; a float has few sound digits beyond it
 _LONGEST_VALUE = 40  # characters
 _DAYS_TO_HIDE_HOURS = 10  # the span of a column of dates
 _EPOCH = datetime.datetime(1970, 1, 1)
@@ -51,8 +52,9 @@ class Wording:
     shown: Shown
     n_new: int
 
-    def gaps(self, n_rows: int, old_share: float) -> Finding:
-        return self._finding("gaps", n_rows, "has no value", f"against {_of_training(old_share)}")
+    def gaps(self, n_rows: int, old_share: float, has_infinities: bool) -> Finding:
+        what = "has no finite value" if has_infinities else "has no value"
+        return self._finding("gaps", n_rows, what, f"against {_of_training(old_share)}")
 
     def far(self, n_rows: int, farthest: float, edges: Array) -> Finding:
         low, high, value = (self._value(each, edges) for each in (edges[0], edges[-1], farthest))
@@ -119,7 +121,7 @@ def _number(value: float, span: float) -> str:
     size = abs(value)
     if size and not _PLAIN_SIZES[0] <= size < _PLAIN_SIZES[1]:
         return f"{value:.{_DIGITS}g}"
-    scale = min(size, span) or size or 1
+    scale = max(min(size, span) or size, size * _FINEST) or 1
     decimals = max(_DIGITS // 2 - int(np.floor(np.log10(scale))), 0)
     if size > 100 * span:  # a far value needs no more than its own digits, or the range's first
         decimals = max(decimals - 2, 0)
