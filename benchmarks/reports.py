@@ -1,7 +1,7 @@
 """What `--report` adds to `predict --model`, as the new table grows."""
 
-import os
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
@@ -16,15 +16,20 @@ def table(n_rows, seed):
     return pd.DataFrame(X).add_prefix("x").assign(y=y)
 
 
-with tempfile.TemporaryDirectory() as folder:
-    os.chdir(folder)
+def measure(learner, n_rows):
+    consonant(f"fit old.parquet --target y --learner {learner} --out m")
+    table(n_rows, seed=1).to_parquet("new.parquet")
+    alone, memory_alone = consonant(PREDICT)
+    seconds, memory = consonant(f"{PREDICT} --report page.html")
+    case = f"the time that --report adds: {learner}, {n_rows:,} rows"
+    report(case, seconds - alone, "s", "<= 5", f"to {alone:.1f} s")
+    report("  the memory that it adds", memory - memory_alone, "MB", "<= 150")
+    report("  its page", Path("page.html").stat().st_size / 1e6, "MB", "<= 1")
+
+
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
     table(TRAINING_ROWS, seed=0).to_parquet("old.parquet")
-    consonant("fit old.parquet --target y --out m")
-    for n_rows in (10_000, 1_000_000):
-        table(n_rows, seed=1).to_parquet("new.parquet")
-        alone, memory_alone = consonant(PREDICT)
-        seconds, memory = consonant(f"{PREDICT} --report page.html")
-        case = f"the time that --report adds on {n_rows:,} rows"
-        report(case, seconds - alone, "s", "<= 5", f"to {alone:.1f} s")
-        report("  the memory that it adds", memory - memory_alone, "MB", "<= 150")
-        report("  its page", Path("page.html").stat().st_size / 1e6, "MB", "<= 1")
+    measure("boosting", 10_000)
+    # On a long table, the noise in a slow learner's time would hide what the report adds.
+    measure("linear", 10_000)
+    measure("linear", 1_000_000)

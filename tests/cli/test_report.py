@@ -9,13 +9,19 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
+from sklearn.linear_model import Ridge
 
+import consonant as cn
 from consonant.cli.reporting import _digest, _shuffling, _trial
 from consonant.cli.reporting._leaders import Leaders
 from consonant.cli.reporting._no_columns import plain_set_size, plain_size
+from consonant.evaluation import CoverageLine, Verdict
+from consonant.imprecise import NumberSpace
 from consonant.predictors import Guarantee, Predictor
-from consonant.report import LISTED_ROWS, Rows
+from consonant.report import LISTED_ROWS, Check, Findings, Rows, Subject, prediction_page
 from consonant.report._backtest import records_of
+from consonant.report._sizes import comparison
 from consonant.tables import Piece
 from tests.cli.pages import Page
 from tests.cli.tables import write
@@ -48,7 +54,7 @@ def save(**tables):
 
 def test_a_kept_promise_reads_as_one_in_plain_words(run, rng):
     new = prices(rng, 400)
-    save(old=prices(rng, 600), new=new)
+    save(old=prices(rng, 3000), new=new)
     low, high = run(TRAINED).table[["low_90", "high_90"]].to_numpy(float).T
     page = Page()
     assert (page.tone, page.headline) == ("good", "The promise was kept")
@@ -167,7 +173,7 @@ def test_the_lists_are_those_of_the_whole_output(run, rng, short_pieces):
     page = Page()
     is_selected = (table.selected == "True").to_numpy()
     assert page.rows("The selected")[:LISTED_ROWS] == first(np.where(is_selected, chance, -1))
-    assert f"{is_selected.sum()} of 400 rows, as likely to be “>105”" in page.opening
+    assert f"{is_selected.sum()} of 400 rows, for their chance of being “>105”" in page.opening
     assert page.rows("The least certain") == first(high - low)
     assert page.rows("The worst misses") == first(np.maximum(low - new.y, new.y - high))
 
@@ -340,3 +346,141 @@ def test_the_page_states_the_predictors_own_promise(run, line, command, guarante
     assert guarantee.at(0.2) in page.text and guarantee.assumes in page.text
     assert "not a guarantee for any one row" in page.text
     assert ("promise" in page.opening) == (guarantee.kind != "cross")
+
+
+def line_of(n_covered, n_rows, lowest, alpha=0.1, name=None):
+    coverage = n_covered / n_rows
+    scope = None if name is None else "category"
+    low, high = binomtest(n_covered, n_rows).proportion_ci()
+    counts = (n_rows, n_covered, coverage, low, high)
+    return CoverageLine(alpha, scope, name, *counts, 1, lowest, name is None, coverage < lowest)
+
+
+@pytest.fixture
+def page_of(tmp_path):
+    """The page for the lines of the new rows' own check, and for those of a trial."""
+
+    def check(source, lines):
+        no_rows = Rows(np.zeros(0), Piece([], []), np.zeros(0), np.zeros(0))
+        return Check(source, Verdict(tuple(lines)), no_rows, {}) if lines else None
+
+    def page(own=(), trial=()):
+        levels = list(dict.fromkeys(line.alpha for line in (*own, *trial)))
+        subject = Subject(["y"], NumberSpace(), Guarantee(), levels, [])
+        findings = Findings(200, check=check("new", own), trial=check("held out", trial))
+        (tmp_path / "r.html").write_text(prediction_page(subject, findings), "utf-8")
+        return Page(tmp_path / "r.html")
+
+    return page
+
+
+def test_low_coverage_gets_no_tick_though_chance_may_explain_it(page_of):
+    page = page_of([line_of(152, 200, lowest=0.7)])
+    assert page.tone == "doubt"
+    assert page.headline == "The promise is in doubt: the 90% ranges held only 76.0%"
+    assert "Perhaps not." in page.opening
+    assert page.table(HELD)["Finding"] == ["Low, but may be chance"]
+    assert page_of([line_of(174, 200, lowest=0.7)]).tone == "good"
+
+
+def test_a_trial_that_fails_at_a_later_level_says_which(page_of):
+    page = page_of(trial=[line_of(180, 200, 0.8), line_of(184, 200, 0.95, alpha=0.01)])
+    assert page.tone == "bad"
+    assert "the 99% ranges held 92.0% of the time, which falls short" in page.opening
+
+
+def test_a_trial_does_not_hide_a_weak_part_of_a_few_new_rows(page_of):
+    own = [line_of(14, 20, 0.6), line_of(0, 6, 0.4, name="east")]
+    page = page_of(own, trial=[line_of(180, 200, 0.8)])
+    assert "For the category “east”, the 90% ranges held the truth in only 0 of 6" in page.opening
+
+
+@pytest.mark.parametrize(("n_west", "is_named"), [(90, True), (40, False)])
+def test_a_part_is_blamed_for_all_the_rows_only_if_another_is_sound(page_of, n_west, is_named):
+    parts = [line_of(30, 100, 0.8, name="east"), line_of(n_west, 100, 0.8, name="west")]
+    page = page_of([line_of(30 + n_west, 200, 0.8), *parts])
+    assert page.headline == "The promise was broken"
+    assert ("“east”" in page.opening) == is_named
+
+
+def test_unlimited_ranges_lead_the_page(run, rng):
+    save(old=prices(rng, 6), new=prices(rng, 150))
+    run(TRAINED)
+    assert Page().headline == "Most ranges are unlimited, and say nothing"
+
+
+def test_a_table_with_no_rows_says_so(run, rng):
+    save(old=prices(rng, 60), new=prices(rng, 0))
+    run(TRAINED)
+    assert Page().headline == "The table has no rows"
+
+
+def test_a_selection_is_told_by_its_wrong_rows_and_by_those_that_it_missed(run, rng):
+    new = prices(rng, 300)
+    save(old=prices(rng, 600), new=new)
+    is_selected = run(f"{TRAINED} --event >105 --select 0.3").table.selected == "True"
+    happened = new.y > 105
+    n_right = np.sum(is_selected & happened)
+    n_wrong = np.sum(is_selected & ~happened)
+    page = Page()
+    assert f"{n_right} turned out “>105”, and {n_wrong} (" in page.opening
+    assert f"finds {n_right} of the {happened.sum()} rows known to be" in page.opening
+    assert "The headline judges the ranges, and not the selected rows." in page.opening
+    run(f"{TRAINED} --event >500 --select 0.3")
+    assert "None of the 300 rows" in Page().opening
+
+
+def test_the_probabilities_are_added_up_beside_what_came(run, rng):
+    new = prices(rng, 300)
+    save(old=prices(rng, 600), new=new)
+    expected = run(f"{TRAINED} --event >105").table.probability.astype(float).sum()
+    totals = f"in about {expected:.0f} of 300 rows, and it came in {np.sum(new.y > 105)}."
+    assert totals in Page().text
+
+
+@pytest.mark.parametrize(
+    ("size", "words"),
+    [(50, "50% narrower"), (102, "no narrower"), (130, "30% wider"), (1e9, "far wider")],
+)
+def test_ranges_that_are_wider_than_the_yardstick_are_called_so(size, words):
+    assert comparison(size, 100, "narrower") == f"so these are {words}"
+
+
+def test_a_column_with_no_name_is_told_by_its_position(run, rng):
+    X = rng.normal(size=(400, 2))
+    cn.save(cn.InductiveRegressor(Ridge(), random_state=0).fit(X, X[:, 0] + X[:, 1] ** 2), "m")
+    write("new.csv", a=X[:, 0], b=100 + X[:, 1])
+    assert run(SAVED).code == 0
+    assert "The column 1 is far out of range" in Page().opening
+
+
+def test_a_saved_model_that_went_wrong_says_by_which_row(run, rng):
+    new = prices(rng, 300)
+    new.loc[200:, "y"] *= 1.6
+    save(old=prices(rng, 600), new=new)
+    run(f"fit old.csv {LINEAR} --out m")
+    run("evaluate new.csv --model m --report r.html")
+    assert re.search(r"By row 2[01]\d the errors were plainly larger", Page().opening)
+
+
+def test_many_series_are_not_said_to_be_all_listed_or_each_sound(run, rng):
+    names = np.repeat(["", *"bcdefghijklmn"], 40)
+    y = rng.normal(size=len(names)) + 100 * (names == "")
+    write("old.csv", s=names, t=[*range(40)] * 14, y=y)
+    run("forecast old.csv --time t --target y --series s --horizon 3 --report r.html")
+    page = Page()
+    assert "These are 12 of 14 series." in page.text
+    assert "One may have done worse." in page.opening
+    assert "<figcaption>(missing)" in page.markup
+
+
+def test_forecasts_that_are_mostly_unlimited_get_no_tick(run, rng):
+    write("old.csv", s=[*"a" * 80, *"bc"], t=[*range(80), 79, 79], y=rng.normal(size=82))
+    run("forecast old.csv --time t --target y --series s --horizon 2 --report r.html")
+    assert Page().headline == "Most ranges are unlimited: the history is too short"
+
+
+def test_a_low_backtest_gets_no_tick():
+    lines = {"alpha": 0.1, "horizon": [1], "forecasts": 100, "coverage": 0.83}
+    [record], _ = records_of(pd.DataFrame(lines).assign(mean_abs_error=1, naive_abs_error=1))
+    assert record.is_low and not record.falls_short

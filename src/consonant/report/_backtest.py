@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
+from ._promise import MANY_MORE_MISSES
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -37,6 +39,7 @@ class Record:
     naive_error: float
     falls_short: bool
     is_conclusive: bool
+    is_low: bool  # well under the aim, though the strict test spares it
 
 
 def records_of(backtest: pd.DataFrame) -> tuple[list[Record], list[Record]]:
@@ -56,12 +59,14 @@ def _record(lines: pd.DataFrame, chance: float) -> Record:
     coverage, error, naive_error = np.average(measures, axis=0, weights=lines["forecasts"]).tolist()
     n_independent = math.ceil((lines["forecasts"] / lines["horizon"]).mean())
 
-    def is_too_low(share: float) -> bool:
+    def is_too_low(share: float, chance: float = chance) -> bool:
         return bool(bdtr(round(share * n_independent), n_independent, 1 - alpha) < chance)
 
     serious = _TELLING_PART * (1 - alpha)
     as_many_hits = bdtrc(round(coverage * n_independent) - 1, n_independent, serious)
     ends = dict.fromkeys(f"{horizon:,}" for horizon in lines["horizon"].iloc[[0, -1]])
+    falls_short = is_too_low(coverage)
+    misses_many = 1 - coverage > MANY_MORE_MISSES * alpha
     return Record(
         alpha=alpha,
         horizons=" to ".join(ends),
@@ -69,6 +74,7 @@ def _record(lines: pd.DataFrame, chance: float) -> Record:
         coverage=coverage,
         error=error,
         naive_error=naive_error,
-        falls_short=is_too_low(coverage),
+        falls_short=falls_short,
         is_conclusive=is_too_low(serious) or bool(as_many_hits < _UNLIKELY),
+        is_low=misses_many and not falls_short and is_too_low(coverage, _UNLIKELY),
     )

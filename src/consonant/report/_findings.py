@@ -12,6 +12,12 @@ from ._rows import RowList, Rows
 
 Source: TypeAlias = Literal["new", "held out", "time order"]
 
+_WHICH_ROWS = {
+    "new": "the rows whose outcome is known",
+    "held out": "a trial on past rows",
+    "time order": "a trial on the latest past rows",
+}
+
 
 @dataclass(frozen=True)
 class Check:
@@ -39,6 +45,11 @@ class Check:
     confusion: Mapping[tuple[object, object], int]
     reliability: Reliability | None = None
     worst_slice: Slice | None = None
+
+    @property
+    def which_rows(self) -> str:
+        """What to call them in a sentence."""
+        return _WHICH_ROWS[self.source]
 
 
 @dataclass(frozen=True)

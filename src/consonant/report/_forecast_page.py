@@ -27,7 +27,7 @@ from ._blocks import (
     rendered,
 )
 from ._findings import Sizes
-from ._promise import NO_CHANCE
+from ._promise import LOW, NO_CHANCE
 from ._rows import RowList
 from ._subject import Subject
 from ._words import counted, failed, joined, passed, share, shortened
@@ -82,25 +82,32 @@ def forecast_page(
     }
     cautions = [
         *subject.cautions,
-        *_cautions(subject, sizes, overall, by_horizon, n_series * forecaster.horizon),
+        *_cautions(subject, sizes, overall, by_horizon, n_series),
     ]
     sections = [
         Section("What comes next?", _fans(subject, forecaster)),
         Section("How did past forecasts fare?", _past_forecasts(overall, by_horizon, naive)),
-        Section("Which forecasts matter?", _tables(subject, lists)),
+        Section("Which forecasts matter?", _tables(subject, lists, n_series)),
     ]
-    opening = Opening(_headline(overall, by_horizon), answers, cautions)
+    opening = Opening(_headline(subject, sizes, overall, by_horizon), answers, cautions)
     technical: list[Block] = [_HOW_JUDGED]
     if len(backtest) > len(by_horizon):
         technical += [Heading("Each level and horizon"), _whole_backtest(backtest, subject)]
     return rendered(f"Forecasts of {subject.target}", subject, opening, sections, technical)
 
 
-def _headline(overall: list[Record], by_horizon: list[Record]) -> Headline:
+def _headline(
+    subject: Subject, sizes: Sizes, overall: list[Record], by_horizon: list[Record]
+) -> Headline:
     if any(record.falls_short for record in overall):
         return Headline("bad", "Past forecasts missed their aim")
     if short := [record for record in by_horizon if record.falls_short]:
         return Headline("bad", f"Past forecasts missed their aim {_ahead(short)}")
+    if low := next((record for record in overall if record.is_low), None):
+        held = f"past {percent(low.alpha)}% {subject.answer}s held only {share(low.coverage)}"
+        return Headline("doubt", f"The aim is in doubt: {held}")
+    if sizes.n_unbounded > len(sizes.sample) / 2:
+        return Headline("doubt", f"Most {subject.answer}s are unlimited: the history is too short")
     if overall and overall[0].is_conclusive:
         return Headline("good", "Past forecasts met their aim")
     return Headline("plain", "The history is too short to judge the forecasts")
@@ -137,7 +144,7 @@ def _precision(subject: Subject, sizes: Sizes, overall: list[Record], naive: str
 def _track_record(subject: Subject, overall: list[Record]) -> str:
     if not overall:
         return "Not known: the series are too short for any past forecast to be checked."
-    record = next((each for each in overall if each.falls_short), overall[0])
+    record = max(overall, key=lambda each: (each.falls_short, each.is_low))
     count = (
         f"Of {counted(record.n_forecasts, 'forecast')} made from earlier dates, the"
         f" {subject.answer} held the truth in {share(record.coverage)}, against an aim of"
@@ -145,6 +152,8 @@ def _track_record(subject: Subject, overall: list[Record]) -> str:
     )
     if record.falls_short:
         return f"No. {count} {NO_CHANCE}"
+    if record.is_low:
+        return f"Perhaps not. {count} That is low, but may be chance."
     if not record.is_conclusive:
         return f"Too few to judge. {count}"
     if round(record.coverage, 3) < round(1 - record.alpha, 3):
@@ -155,9 +164,10 @@ def _track_record(subject: Subject, overall: list[Record]) -> str:
 
 
 def _cautions(
-    subject: Subject, sizes: Sizes, overall: list[Record], by_horizon: list[Record], n_rows: int
+    subject: Subject, sizes: Sizes, overall: list[Record], by_horizon: list[Record], n_series: int
 ) -> list[str]:
     texts = []
+    n_rows = len(sizes.sample)
     if sizes.n_unbounded:
         texts.append(
             f"For {sizes.n_unbounded:,} of {counted(n_rows, 'forecast')} the {subject.answer} is"
@@ -168,6 +178,8 @@ def _cautions(
         texts.append(f"At {_ahead(short)}, past forecasts held as seldom as {share(worst)}.")
     if overall and overall[0].error > overall[0].naive_error:
         texts.append("The best guesses have been no better than the naive ones.")
+    if overall and n_series > 1:
+        texts.append("The past record is that of all the series together. One may have done worse.")
     return [
         *texts,
         f"The {subject.level} is a rate over a long run. It is no promise for one forecast, for a"
@@ -180,7 +192,8 @@ def _fans(subject: Subject, forecaster: Forecaster) -> list[Block]:
     if len(levels) == 1 and subject.side is None and subject.alpha < _INNER_LEVEL:
         levels = [subject.alpha, _INNER_LEVEL]
     panels = fan_panels(forecaster, _pictures.new_axes, levels, subject.side)
-    pictures = [_fan(name or subject.target, ax) for name, ax in panels]
+    nameless = "(missing)" if forecaster.series_columns_ else subject.target
+    pictures = [_fan(name or nameless, ax) for name, ax in panels]
     text = "The black line is the recent past, and the blue line the best guess."
     text += f" Each shaded {subject.answer} should hold as often as its key says."
     if len(panels) < len(forecaster.series_):
@@ -251,13 +264,17 @@ def _whole_backtest(backtest: pd.DataFrame, subject: Subject) -> Grid:
 def _finding(record: Record) -> str:
     if record.falls_short:
         return failed("Falls short")
+    if record.is_low:
+        return LOW
     return passed("Met") if record.is_conclusive else "Too few to judge"
 
 
-def _tables(subject: Subject, lists: Sequence[RowList]) -> list[Block]:
+def _tables(subject: Subject, lists: Sequence[RowList], n_series: int) -> list[Block]:
     found: list[Block] = []
     for each in lists:
         title, text = _row_tables.introduction(subject, each)
+        if each.kind == "next" and len(each.rows) < n_series:
+            text += f" These are {len(each.rows)} of {n_series:,} series."
         own = _row_tables.own_columns(each.rows, range(len(each.rows.cells.header)))
         grid = _row_tables.grid_of([*own, *_row_tables.answer_columns(subject, each)], each.rows)
         found += [text, grid] if each.kind == "all" else [Heading(title), text, grid]

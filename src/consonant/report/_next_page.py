@@ -56,7 +56,8 @@ def next_value_page(
     guess, answer = _in_words(subject, region, prediction)
     headline = Headline("plain", f"The next {subject.target} should be {answer}")
     if isinstance(region, LabelRegion) and region.size > _MOST_IN_HEADLINE:
-        headline = Headline("plain", f"The next {subject.target} should be one of {region.size:,}")
+        some = f"one of {region.size:,} labels"
+        headline = Headline("plain", f"The next {subject.target} should be {some}")
     if _says_nothing(region):
         headline = Headline("doubt", f"Little can be ruled out for the next {subject.target}")
 

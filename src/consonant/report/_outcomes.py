@@ -1,4 +1,4 @@
-"""Predictions beside what happened, and the columns that they rest on."""
+"""Predictions beside what happened."""
 
 from __future__ import annotations
 
@@ -9,24 +9,16 @@ import numpy as np
 
 from ..tables import shown_width
 from . import _pictures
-from ._blocks import Bar, Bars, Block, Grid, Picture, Pictures, Section
+from ._blocks import Block, Grid, Picture, Pictures, Section
 from ._findings import Check, Findings
 from ._rows import Rows, by_target
 from ._subject import Subject
-from ._words import counted, joined, named, quoted, share, shortened
+from ._words import joined, named, quoted, share, shortened
 
 _FEWEST_TO_COMPARE = 20  # rows
-_FEWEST_FOR_RELIABILITY = 100
 _MOST_TARGETS_DRAWN = 6
 _MOST_LABELS = 12
 _MOST_LABELS_WARNED_OF = 4
-_MOST_COLUMNS = 10
-_MOST_IDLE_COLUMNS = 3
-_WHICH_ROWS = {
-    "new": "the rows whose outcome is known",
-    "held out": "the trial on past rows",
-    "time order": "the trial on the latest past rows",
-}
 
 
 def comparison_section(subject: Subject, findings: Findings) -> Section:
@@ -34,7 +26,7 @@ def comparison_section(subject: Subject, findings: Findings) -> Section:
     if check is None or len(check.sample) < _FEWEST_TO_COMPARE:
         return Section("What do the answers look like?", _ranges(subject, findings.sample))
     title = "How do the predictions compare with what happened?"
-    source = f"From {_WHICH_ROWS[check.source]}."
+    source = f"From {check.which_rows}."
     if subject.has_labels:
         return Section(title, _confusion(source, check.confusion))
     return Section(title, _scatter(source, subject, check.sample))
@@ -148,54 +140,3 @@ def _guesses(label: object, guesses: Counter[object]) -> list[str]:
     wrong = sorted(guesses.keys() - {label}, key=lambda guess: (-guesses[guess], str(guess)))
     mistake = f"{named(wrong[0])} ({share(guesses[wrong[0]] / n_rows)})" if wrong else ""
     return [named(label), f"{n_rows:,}", share(guesses[label] / n_rows), mistake]
-
-
-def reliability_section(subject: Subject, findings: Findings) -> Section:
-    title = "Can the probabilities be believed?"
-    for check in filter(None, (findings.check, findings.trial)):
-        if check.reliability is None or len(check.sample) < _FEWEST_FOR_RELIABILITY:
-            continue
-        text = (
-            f"From {_WHICH_ROWS[check.source]}. Of the rows that are given a chance of 20%, about"
-            " 20% should come true, so the points should lie near the dashed line. A long bar means"
-            " that few rows were given that chance."
-        )
-        is_of_event = check.source == "new" and subject.event is not None
-        rated = quoted(subject.event) if is_of_event else shortened(check.reliability.subject)
-        caption = f"The chance of {rated}"
-        picture = Picture(caption, _pictures.reliability(check.reliability))
-        return Section(title, [Pictures([text], [picture])])
-    return Section(title, [])
-
-
-def columns_section(findings: Findings) -> Section:
-    effects = findings.effects
-    title = "Which columns matter?"
-    if effects is None:
-        return Section(title, [])
-    rows = counted(effects.n_rows, "row" if effects.are_new_rows else "past row")
-    model = "the model" if effects.are_new_rows else "a trial model"
-    how = f"Each column in turn was shuffled among {rows} that {model} had not learnt from."
-    if effects.are_new_rows and findings.unlike_columns:
-        how += " A column whose values have gone wrong may seem not to matter."
-    clear = {name: effect for name, effect in effects.by_column.items() if effect}
-    if not clear:
-        return Section(title, [f"{how} None of them clearly helped the predictions."])
-    meaning = "The bar shows how much the error of the predictions then grew."
-    sign = "+"
-    if effects.measure == "movement":
-        meaning = (
-            "The bar shows how far the predictions then moved, where 100% is as far as shuffling"
-            " every column moves them. That tells what the model relies on, and not whether it is"
-            " right to."
-        )
-        sign = ""
-    shown = list(effects.by_column.items())[: min(len(clear) + _MOST_IDLE_COLUMNS, _MOST_COLUMNS)]
-    bars = [
-        Bar(shortened(name), effect, f"{sign}{effect:,.0%}" if effect else "none seen", not effect)
-        for name, effect in shown
-    ]
-    caveat = "Columns that say the same thing share the credit, and none is shown to be a cause."
-    if n_others := effects.n_columns - len(shown):
-        caveat = f"{counted(n_others, 'other column')} mattered no more than these. {caveat}"
-    return Section(title, [f"{how} {meaning}", Bars(bars), caveat])

@@ -61,10 +61,7 @@ def introduction(subject: Subject, each: RowList) -> tuple[str, str]:
         "flagged": ("The flagged", "The likeliest come first."),
         "likeliest": ("The riskiest", f"Those most likely to be {_event(subject, each)}."),
         "furthest": ("The riskiest", f"Those whose {answer} reaches {far}."),
-        "widest": (
-            "The least certain",
-            f"Those with the {widest}.",
-        ),
+        "widest": ("The least certain", f"Those with the {widest}."),
         "missed": ("The worst misses", f"Those whose {answer} missed the truth {worst}."),
     }[each.kind]
 
@@ -74,12 +71,14 @@ def _event(subject: Subject, each: RowList) -> str:
 
 
 def event_key(subject: Subject, lists: Sequence[RowList]) -> list[Block]:
-    if not any(each.rows.ruling is not None for each in lists):
+    rated = [each.rows for each in lists if each.rows.ruling is not None]
+    if not rated:
         return []
+    estimate = "" if rated[0].probability is None else "The chance is an estimate. "
     return [
-        f"The chance of {quoted(subject.event)} is an estimate. The verdict says whether the whole"
-        f" {subject.level} {subject.answer} agrees with it (ruled in), none of it does (ruled out),"
-        f" or only a part (undecided). A verdict is wrong only where the {subject.answer} misses."
+        f"{estimate}The verdict says whether all of the {subject.level} {subject.answer} is"
+        f" {quoted(subject.event)} (ruled in), none of it is (ruled out), or only a part"
+        f" (undecided). A verdict is wrong only where the {subject.answer} misses."
     ]
 
 
@@ -130,12 +129,11 @@ def answer_columns(subject: Subject, each: RowList) -> Columns:
     columns += (
         _label_columns(subject, rows) if subject.has_labels else _number_columns(subject, rows)
     )
-    if rows.covered is not None and not np.isnan(rows.covered).all():
+    if each.kind != "missed" and rows.covered is not None and not np.isnan(rows.covered).all():
         words = np.select(
             [rows.covered == 1, rows.covered == 0], [passed("held"), failed("missed")], ""
         )
-        if each.kind != "missed":
-            columns.append(("Result", words.tolist()))
+        columns.append(("Result", words.tolist()))
     if each.kind == "all":
         for name, mask in rows.marks.items():
             columns.append((capitalised(name), np.where(mask, "yes", "no").tolist()))

@@ -17,6 +17,8 @@ from ._words import counted, share
 QUESTION = "How precise is it?"
 
 _NO_GAIN_FROM = 0.95  # the ratio of the sizes, with the columns and without
+_FAR_LARGER = 2
+_LARGER = {"narrower": "wider", "shorter": "longer", "smaller": "larger", "tighter": "looser"}
 _LARGEST_SET_APART = 5
 _FEWEST_FOR_BARS = 30  # rows
 
@@ -49,6 +51,9 @@ def _smaller(subject: Subject) -> str:
 
 
 def comparison(size: float, yardstick: float, smaller: str) -> str:
+    if size * _NO_GAIN_FROM > yardstick > 0:
+        excess = "far" if size > _FAR_LARGER * yardstick else f"{size / yardstick - 1:.0%}"
+        return f"so these are {excess} {_LARGER[smaller]}"
     if size >= yardstick:
         return f"so these are no {smaller}"
     if size >= _NO_GAIN_FROM * yardstick:
@@ -83,7 +88,7 @@ def blocks(subject: Subject, sizes: Sizes) -> list[Block]:
     picture = _pictures.widths(sizes.sample, title)
     if picture is None:
         return found
-    lead = [*found, "Rows that are harder to predict get more room, as the picture shows."]
+    lead = [*found, "The picture shows how much that differs from row to row."]
     return [Pictures(lead, [Picture("Some rows are more certain than others", picture)])]
 
 
@@ -122,6 +127,6 @@ def _set_sizes(sizes: Array) -> list[Block]:
         bars.append(Bar(name, len(within), share(len(within) / len(sizes))))
     return [
         "The share of rows with each length of shortlist. One label is a clear answer, and more"
-        " mean that the row could go either way.",
+        " mean that the model cannot tell between them.",
         Bars(bars),
     ]

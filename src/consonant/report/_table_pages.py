@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from . import _outcomes, _promise, _row_tables, _sizes
+from . import (
+    _columns,
+    _coverage_table,
+    _outcomes,
+    _picks,
+    _promise,
+    _reliability,
+    _row_tables,
+    _sizes,
+)
 from ._blocks import Block, Opening, Section, rendered
-from ._findings import Findings, Pick
+from ._findings import Findings
 from ._subject import Subject
-from ._words import counted, quoted, share
+from ._words import counted, quoted
 
 
 def prediction_page(subject: Subject, findings: Findings) -> str:
@@ -31,7 +40,7 @@ def prediction_page(subject: Subject, findings: Findings) -> str:
         f" {subject.what_is_given}."
     )
     if subject.event is not None:
-        what += f" Each is also rated for {quoted(subject.event)}."
+        what += f" Each is also rated for being {quoted(subject.event)}."
     return _page(f"Predictions of {subject.target}", what, subject, findings)
 
 
@@ -64,19 +73,19 @@ def _page(title: str, what: str, subject: Subject, findings: Findings) -> str:
         answers[_sizes.QUESTION] = _sizes.answer(subject, sizes) + _if_too_narrow(findings)
     answers[_promise.question(subject)] = _promise.answer(subject, findings)
     for pick in findings.picks:
-        answers[f"What was {pick.name}?"] = _picked(subject, pick, findings.n_rows)
+        answers[f"What was {pick.name}?"] = _picks.answer(subject, pick, findings.n_rows)
     opening = Opening(_promise.headline(subject, findings), answers, _cautions(subject, findings))
 
-    coverage = _promise.blocks(subject, findings)
+    coverage = _coverage_table.blocks(subject, findings)
     sections = [
         Section(f"How often did the {subject.answer}s hold the truth?", coverage),
         _outcomes.comparison_section(subject, findings),
-        _outcomes.reliability_section(subject, findings),
+        _reliability.section(subject, findings),
         Section("How precise are the answers?", _sizes.blocks(subject, sizes) if sizes else []),
-        _outcomes.columns_section(findings),
+        _columns.section(findings),
         Section("Which rows matter?", _row_tables.blocks(subject, findings)),
     ]
-    technical: list[Block] = [_promise.HOW_JUDGED] if coverage else []
+    technical: list[Block] = [_coverage_table.HOW_JUDGED] if coverage else []
     return rendered(title, subject, opening, sections, technical)
 
 
@@ -85,21 +94,10 @@ def _if_too_narrow(findings: Findings) -> str:
     return " But they miss too often to be trusted." if is_failing else ""
 
 
-def _picked(subject: Subject, pick: Pick, n_rows: int) -> str:
-    event = quoted(subject.event)
-    text = f"{pick.n_rows:,} of {counted(n_rows, 'row')}, as likely to be {event}. {pick.promise}"
-    if not pick.n_known:
-        return text
-    return (
-        f"{text} Of the {pick.n_known:,} whose outcome is known, {pick.n_right:,}"
-        f" ({share(pick.n_right / pick.n_known)}) were {event}, and so were"
-        f" {counted(pick.n_left_out, 'other row')}."
-    )
-
-
 def _cautions(subject: Subject, findings: Findings) -> Sequence[str]:
     texts = list(subject.cautions)
     texts += _promise.cautions(subject, findings)
+    texts += _picks.cautions(subject, findings)
     texts += _outcomes.label_cautions(findings)
     if findings.sizes is not None:
         texts += _sizes.cautions(subject, findings.sizes, findings.n_rows)

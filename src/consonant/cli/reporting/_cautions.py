@@ -32,8 +32,8 @@ _IN_PLAIN_WORDS = {
         r"\1 changes from the first rows to the last, which this answer ignores."
     ),
     r"by row ([\d,]+) the errors.* have grown": (
-        r"By row \1 the errors had grown beyond those before. If the file is in the order of time,"
-        " the model went wrong a little before that row."
+        r"By row \1 the errors were plainly larger than usual. If the file is in the order of time,"
+        " the trouble began no later than that."
     ),
     r"the series end at different times": (
         "The series end at different dates, so their forecasts are for different periods."
@@ -51,8 +51,9 @@ def from_notes(notes: Notes) -> list[str]:
 
 
 def on_columns(answerer: Answerer) -> list[str]:
-    sentences = [finding.sentence for finding in answerer.totals.columns.findings()]
-    texts = [f"The column {text}." for text in sentences]
+    # An array's column is "column 3" already.
+    findings = answerer.totals.columns.findings()
+    texts = [f"The column {finding.sentence.removeprefix('column ')}." for finding in findings]
     if len(texts) <= _MOST_COLUMN_FINDINGS:
         return texts
     n_more = len(texts) - _MOST_COLUMN_FINDINGS

@@ -103,7 +103,8 @@ class Digest:
         self.n_rows += len(rows)
         self.sizes.add(rows, side)
         if rows.sets is not None and rows.y is not None:
-            self.confusion += confusion_of(rows.y[piece.is_known], rows.prediction[piece.is_known])
+            known = piece.is_known
+            self.confusion.update(confusion_of(rows.y[known], rows.prediction[known]))
 
     def _keys(self, piece: AnsweredPiece, side: Side | None) -> dict[ListKind, Array]:
         """In the order of the page."""

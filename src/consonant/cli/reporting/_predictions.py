@@ -8,10 +8,7 @@ from pathlib import Path
 
 from ..._common.status_line import working
 from ...predictors import Classifier
-from ...report import (
-    Subject,
-    prediction_page,
-)
+from ...report import Subject, prediction_page
 from ...tables import Notes, Piece, Table, Writer
 from .._answering import Answerer
 from .._options import Question
