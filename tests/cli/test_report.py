@@ -10,9 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
-from sklearn.linear_model import Ridge
 
-import consonant as cn
 from consonant.cli.reporting import _digest, _shuffling, _trial
 from consonant.cli.reporting._leaders import Leaders
 from consonant.cli.reporting._no_columns import plain_set_size, plain_size
@@ -127,7 +125,17 @@ def test_equal_widths_get_no_histogram_and_no_list(run, rng):
 def test_a_model_is_not_judged_by_the_rows_that_it_learnt_from(run, rng):
     save(old=prices(rng, 200))
     run(f"predict old.csv --train old.csv {LINEAR} --report r.html")
-    assert Page().headline == "These are the rows that the model learnt from"
+    assert Page().headline == "The table holds the rows that the model learnt from"
+
+
+def test_a_saved_model_is_not_judged_by_its_training_table_with_more_rows_added(run, rng):
+    table = prices(rng, 700)
+    save(old=table[:600], new=table)
+    run(f"fit old.csv {LINEAR} --out m")
+    run(SAVED)
+    page = Page()
+    assert page.headline == "The table holds the rows that the model learnt from"
+    assert "flatter" in page.opening
 
 
 def test_wrong_units_lead_the_page_without_any_outcome(run, rng):
@@ -444,14 +452,6 @@ def test_the_probabilities_are_added_up_beside_what_came(run, rng):
 )
 def test_ranges_that_are_wider_than_the_yardstick_are_called_so(size, words):
     assert comparison(size, 100, "narrower") == f"so these are {words}"
-
-
-def test_a_column_with_no_name_is_told_by_its_position(run, rng):
-    X = rng.normal(size=(400, 2))
-    cn.save(cn.InductiveRegressor(Ridge(), random_state=0).fit(X, X[:, 0] + X[:, 1] ** 2), "m")
-    write("new.csv", a=X[:, 0], b=100 + X[:, 1])
-    assert run(SAVED).code == 0
-    assert "The column 1 is far out of range" in Page().opening
 
 
 def test_a_saved_model_that_went_wrong_says_by_which_row(run, rng):

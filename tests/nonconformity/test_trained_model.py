@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 import consonant as cn
 from consonant import nonconformity as nc
-from tests.helpers import few_rows
+from tests.helpers import few_rows, with_unlike_rows
 
 
 def widening(n_samples, seed=0):
@@ -104,6 +104,7 @@ def test_a_trained_model_takes_no_fit_parameters():
         nc.ScaledError("precomputed").fit([1.0, 2.0], [1.0, 3.0], sample_weight=[1, 1])
 
 
+@with_unlike_rows
 def test_regions_follow_a_prediction_beyond_the_calibration_rows():
     rng = np.random.default_rng(0)
     X = rng.random((600, 1))

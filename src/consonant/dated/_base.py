@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NoReturn, Self
 
 import numpy as np
@@ -177,7 +178,8 @@ class Dated(DatedParts):
                 " rows that are like the calibration rows: if time does not matter, ask within_,"
                 " or recommend(X, y, time=None)"
             )
-        return self.within_.event_evidence(batch.X, event, by=by, clip=clip)
+        evidence = self.within_.event_evidence(batch.X, event, by=by, clip=clip)
+        return replace(evidence, index=self._index_of(X))
 
     def check_options(
         self,

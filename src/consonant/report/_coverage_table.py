@@ -11,7 +11,7 @@ from ._subject import Subject
 from ._words import capitalised, failed, joined, named, passed, share, shortened
 
 _MOST_LINES = 15
-# A saved model does not know its training rows, so the page cannot say that these are not they.
+# A saved model knows only its whole training table, so the page cannot vouch that rows are new.
 _HOW = {
     "new": "Each answer was checked against its row's true outcome.",
     "held out": "Each past row was answered by a model that had learnt only from other rows.",

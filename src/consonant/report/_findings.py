@@ -153,7 +153,7 @@ class Findings:
     unlike_columns : sequence of str, default=()
         Those in which the rows are unlike the training rows.
     are_learnt : bool, default=False
-        Whether the model learnt from these very rows, whose outcomes then cannot judge it.
+        Whether they include the training table, so that their outcomes cannot judge the model.
     """
 
     n_rows: int

@@ -48,7 +48,7 @@ def headline(subject: Subject, findings: Findings) -> Headline:
     if findings.trial is not None and findings.trial.verdict.is_broken:
         return Headline("bad", f"{_BROKEN[subject.pledge]} in a trial on past rows")
     if findings.are_learnt:
-        return Headline("doubt", "These are the rows that the model learnt from")
+        return Headline("doubt", "The table holds the rows that the model learnt from")
     if _are_most_unlimited(findings):
         return Headline("doubt", f"Most {subject.answer}s are unlimited, and say nothing")
     if check is not None:
@@ -91,7 +91,7 @@ def answer(subject: Subject, findings: Findings) -> str:
     if not findings.n_rows:
         return "There is nothing to judge."
     if findings.are_learnt:
-        text = "These rows cannot tell, since the model has seen their outcomes."
+        text = "Only new rows can tell, since the model has seen the outcomes of the old."
     elif check is None:
         text = "Not known yet: these rows came without their true outcomes."
     elif check.verdict.is_conclusive:

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from .._common.arrays import Array
 from ._benjamini_hochberg import benjamini_hochberg
 from ._selection import Selection
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Evidence:
         How many calibration rows each row was ranked among.
     within : tuple of {"label", "category"}, default=()
         What was ranked apart.
+    index : pandas.Index, optional
+        The rows' names, which the selection keeps.
 
     Examples
     --------
@@ -39,6 +44,7 @@ class Evidence:
     p_values: Array
     n_calibration: Array
     within: tuple[str, ...] = ()
+    index: pd.Index | None = field(default=None, kw_only=True)
 
     @classmethod
     def joined(cls, pieces: Sequence[Self]) -> Self:
@@ -54,10 +60,12 @@ class Evidence:
         Evidence
             With their rows in order.
         """
+        indexes = [piece.index for piece in pieces if piece.index is not None]
         return cls(
             np.concatenate([piece.p_values for piece in pieces]),
             np.concatenate([piece.n_calibration for piece in pieces]),
             pieces[0].within,
+            index=indexes[0].append(indexes[1:]) if len(indexes) == len(pieces) else None,
         )
 
     def select(self, fdr: float = 0.1) -> Selection:
@@ -73,4 +81,5 @@ class Evidence:
         Selection
             By the rule of Benjamini and Hochberg.
         """
-        return benjamini_hochberg(self.p_values, fdr, self.n_calibration, self.within)
+        selection = benjamini_hochberg(self.p_values, fdr, self.n_calibration, self.within)
+        return replace(selection, index=self.index)

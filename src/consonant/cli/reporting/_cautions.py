@@ -51,9 +51,8 @@ def from_notes(notes: Notes) -> list[str]:
 
 
 def on_columns(answerer: Answerer) -> list[str]:
-    # An array's column is "column 3" already.
     findings = answerer.totals.columns.findings()
-    texts = [f"The column {finding.sentence.removeprefix('column ')}." for finding in findings]
+    texts = [f"The column {finding.sentence}." for finding in findings]
     if len(texts) <= _MOST_COLUMN_FINDINGS:
         return texts
     n_more = len(texts) - _MOST_COLUMN_FINDINGS

@@ -58,8 +58,9 @@ class Inquiry:
         self._are_own_rows = are_own_rows
         self._are_later = bool(set(answerer.totals.tally.routes) - {"within"})
         self.guarantee = answerer.totals.tally.guarantee(answerer.predictor)
-        self._are_learnt = past is not None and past.is_answered
-        self._known = None if self._are_learnt else digest.sample_with_outcomes.rows
+        is_training_file = past is not None and past.is_answered
+        self.are_learnt = is_training_file or answerer.totals.learnt.n_rows > 0
+        self._known = None if self.are_learnt else digest.sample_with_outcomes.rows
 
     def findings(self) -> Findings:
         sample = self._digest.sample.rows
@@ -78,7 +79,7 @@ class Inquiry:
             list(self._picks()),
             [name for name in sample.cells.header if tidy(name).casefold() not in used],
             unlike_columns=self._unlike,
-            are_learnt=self._are_learnt,
+            are_learnt=self.are_learnt,
         )
 
     def _features(self, rows: Rows) -> pd.DataFrame:
@@ -156,7 +157,7 @@ class Inquiry:
         if estimates is not None or set(self._answerer.totals.tally.routes) == {"forecast"}:
             return None  # the predictions are the user's own, or come from the history alone
         past, known = self._past, self._known
-        if past is not None and (self._are_own_rows or self._are_learnt):
+        if past is not None and (self._are_own_rows or self.are_learnt):
             return past.effects()
         n_known = 0 if known is None else len(known)
         # A model of shuffled training rows is not the one that answers later rows.

@@ -78,11 +78,8 @@ def prediction_report(
             *_cautions.from_notes(notes),
             *_cautions.on_the_promise(answerer, inquiry.guarantee),
         ]
-        if past is not None and past.is_answered:
-            cautions.append(
-                "The model learnt from these very rows, so it fits them better than it will new"
-                " ones."
-            )
+        if inquiry.are_learnt:
+            cautions.append("The rows that the model learnt from flatter it: new ones fit worse.")
         subject = Subject(
             answerer.reader.schema.target_names,
             answerer.predictor.outcome_space,

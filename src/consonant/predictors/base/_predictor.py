@@ -339,8 +339,7 @@ class Predictor(IntakeMixin, MonitorMixin, BaseEstimator, Generic[ContourT, Regi
         array([ True,  True,  True, False])
         """
         check_fdr(fdr)
-        selection = self.event_evidence(X, event, by=by, clip=clip).select(fdr)
-        return replace(selection, index=self._index_of(X))
+        return self.event_evidence(X, event, by=by, clip=clip).select(fdr)
 
     def event_evidence(
         self, X: TableLike, event: EventLike, *, by: VectorLike | None = None, clip: bool = True

@@ -52,10 +52,15 @@ class Selecting(Conditional, Generic[ProfilesT]):
             )
         rows = self._new_rows(X, by, None, None)
         if clip and self._is_shared(asked):
-            return self._clipped(self._kept_rows(", or pass clip=False"), rows, ~asked)
-        contour = self._contour(replace(rows, side=self._side_against(~asked)), None)
-        p_values = np.asarray(contour.upper_probability(~asked))
-        floors = np.maximum(self._floors(contour.floor.value, ~asked), np.finfo(float).eps)
+            evidence = self._clipped(self._kept_rows(", or pass clip=False"), rows, ~asked)
+        else:
+            evidence = self._unclipped(rows, ~asked)
+        return replace(evidence, index=self._index_of(X))
+
+    def _unclipped(self, rows: NewRows, null: Event) -> Evidence:
+        contour = self._contour(replace(rows, side=self._side_against(null)), None)
+        p_values = np.asarray(contour.upper_probability(null))
+        floors = np.maximum(self._floors(contour.floor.value, null), np.finfo(float).eps)
         n_calibration = np.broadcast_to(np.rint(1 / floors - 1), len(rows))
         return Evidence(p_values, n_calibration, self.guarantee.within)
 
