@@ -484,3 +484,11 @@ def test_a_low_backtest_gets_no_tick():
     lines = {"alpha": 0.1, "horizon": [1], "forecasts": 100, "coverage": 0.83}
     [record], _ = records_of(pd.DataFrame(lines).assign(mean_abs_error=1, naive_abs_error=1))
     assert record.is_low and not record.falls_short
+
+
+def test_the_same_rows_are_not_listed_twice(run, rng):
+    size = rng.uniform(1, 10, 900)
+    table = pd.DataFrame({"size": size, "y": size * rng.normal(10, 2, 900)})
+    save(old=table[:800], new=table[800:])
+    run(f"{LABELS} --score ScaledError")
+    assert "They are the same rows as the riskiest." in Page().text

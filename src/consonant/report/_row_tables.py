@@ -30,8 +30,13 @@ _EXACT_INTEGERS = 2**53
 def blocks(subject: Subject, findings: Findings) -> list[Block]:
     found: list[Block] = []
     counts = {pick.name: pick.n_rows for pick in findings.picks}
+    titles: dict[frozenset[int], str] = {}  # of the lists so far, by their rows
     for each in findings.lists:
         title, text = introduction(subject, each)
+        first_title = titles.setdefault(frozenset(each.rows.numbers.tolist()), title)
+        if each.kind == "widest" and first_title != title:
+            found += [Heading(title), f"{text} They are the same rows as {first_title.lower()}."]
+            continue
         if counts.get(each.kind, 0) > len(each.rows):
             text += f" These are {len(each.rows)} of {counted(counts[each.kind], 'row')}."
         own = own_columns(each.rows, _telling_columns(subject, each.rows, findings))

@@ -88,7 +88,7 @@ def blocks(subject: Subject, sizes: Sizes) -> list[Block]:
     picture = _pictures.widths(sizes.sample, title)
     if picture is None:
         return found
-    lead = [*found, "The picture shows how much that differs from row to row."]
+    lead = [*found, "The picture shows how much the precision differs from row to row."]
     return [Pictures(lead, [Picture("Some rows are more certain than others", picture)])]
 
 
