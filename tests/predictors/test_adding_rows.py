@@ -1,8 +1,10 @@
 """`add_calibration` gives what one `calibrate` on the same rows gives, to every reader."""
 
 import copy
+import datetime
 import pickle
 import zipfile
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -500,3 +502,35 @@ def test_a_window_recovers_from_a_shift_and_is_valid_without_one():
     assert coverage(3, window // batch) < 0.8
     assert coverage(3, 200) == pytest.approx(0.9, abs=0.012)
     assert frozen.predict_region(np.zeros(999), 0.1).contains(3 * rng.normal(size=999)).mean() < 0.5
+
+
+def test_codes_still_find_their_text_after_a_new_code_has_come():
+    X, y = np.random.default_rng(0).normal(size=(2, 90))
+    codes = np.r_[np.arange(30) % 2, np.arange(60) % 3]
+    oracle = cn.InductiveRegressor("precomputed").calibrate(X, y, by=codes)
+    model = cn.InductiveRegressor("precomputed")
+    model.calibrate(X[:30], y[:30], by=codes[:30].astype(str))
+    for rows in slice(30, 60), slice(60, 90):
+        model.add_calibration(X[rows], y[rows], by=codes[rows])
+    assert_same_answers(model, oracle, X[:3], by=[0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("first", "again"),
+    [(7, Decimal("7.0")), (datetime.timedelta(days=1), pd.Timedelta(days=1))],
+    ids=["decimal", "duration"],
+)
+def test_equal_subjects_of_other_types_are_one(first, again):
+    groups = [first, 2 * first, first]
+    oracle = cn.InductiveRegressor("precomputed").calibrate([0, 0, 0], [1, 2, 3], groups)
+    model = cn.InductiveRegressor("precomputed").calibrate([0, 0], [1, 2], groups[:2])
+    model.add_calibration([0], [3], [again])
+    np.testing.assert_array_equal(model.ranking_.tail, oracle.ranking_.tail)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint64])
+def test_a_window_may_be_any_of_numpys_integers(kind):
+    X, y = np.random.default_rng(0).normal(size=(2, 300))
+    model = cn.InductiveRegressor("precomputed").calibrate(X[:290], y[:290])
+    oracle = copy.copy(model).calibrate(X[-20:], y[-20:])
+    assert_same_answers(model.add_calibration(X[290:], y[290:], window=kind(20)), oracle, X[:3])

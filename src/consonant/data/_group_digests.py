@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import hashlib
+from decimal import Decimal
 from numbers import Real
 
 import numpy as np
@@ -33,6 +34,10 @@ def _spelling(name: object) -> bytes:
         return b"text " + name.encode(errors="surrogatepass")
     if isinstance(name, datetime.date):
         name = as_instant(name).isoformat()
+    elif isinstance(name, datetime.timedelta):  # pandas' own prints in another way
+        name = datetime.timedelta(name.days, name.seconds, name.microseconds)
+    elif isinstance(name, Decimal) and name == name.to_integral_value():
+        name = f"{name.to_integral_value():f}"
     elif isinstance(name, Real) and name % 1 == 0:
         name = name.__floor__()
     return f"value {name}".encode()

@@ -42,7 +42,7 @@ def categories_of(
 ) -> Array | None:
     """Each row's category, if any: from `by`, or else from a function of X or a column.
 
-    `known` are a model's categories. If they are text, `by` may give a code as a number.
+    `known` are a model's categories. For one that is text, `by` may give a code as a number.
     """
     if np.asarray(mondrian).ndim:
         raise TypeError(
@@ -60,11 +60,13 @@ def _as_known(categories: Array | None, known: Array | None) -> Array | None:
     """The command line keeps codes as text, and JSON or pandas then gives them as numbers."""
     if categories is None or known is None or categories.dtype.kind not in "biufO":
         return categories
-    texts = frozenset(known.tolist())
-    if not all(isinstance(text, str) for text in texts):
+    # They need not all be text: `add_calibration` keeps a new code as the number that it was.
+    as_given = frozenset(known.tolist())
+    texts = frozenset(name for name in as_given if isinstance(name, str))
+    if not texts:
         return categories
     names = distinct(categories)
-    spelt = [known_text(texts, name) for name in names.tolist()]
+    spelt = [name if name in as_given else known_text(texts, name) for name in names.tolist()]
     if spelt == names.tolist():
         return categories
     return np.asarray(as_labels(spelt)[positions(names, categories)])

@@ -93,7 +93,7 @@ class Adding(Inductive):
         >>> model.add_calibration([0], [20], window=9).predict_region([100], 0.5).intervals
         [[(84.0, 116.0)]]
         """
-        _check_window(window)
+        window = _checked_window(window)
         record = self._record_to_extend(X)
         with all_or_nothing(self):
             examples = self._added_examples(X, y, groups, by, weights)
@@ -255,11 +255,12 @@ class Adding(Inductive):
         return lighter
 
 
-def _check_window(window: object) -> None:
+def _checked_window(window: object) -> int | None:
     if window is None:
-        return
+        return None
     if not isinstance(window, int | np.integer) or isinstance(window, bool) or window < 1:
         raise ValueError(f"window is a whole number of rows, at least 1, not {window!r}")
+    return int(window)
 
 
 def _require_both_or_neither(
