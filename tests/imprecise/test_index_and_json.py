@@ -201,3 +201,17 @@ def test_json_is_enough_to_tell_what_a_joint_region_holds(shape):
     assert (everything["high"], everything["ellipsoid"]) == ([None, None], None)
     assert not everything["empty"]
     assert strictly(contour.cut(1)[0].to_json())["empty"]
+
+
+def test_distributions_keep_the_index():
+    distributions = MODELS["numbers"]().predict_distribution(NEW)
+    assert distributions[1:].index.tolist() == NEW.index[1:].tolist()
+
+
+def test_a_dict_of_series_keeps_their_index_and_is_refused_if_they_disagree():
+    model = MODELS["numbers"]()
+    columns = NEW.to_dict("series")
+    assert names(model.predict_region(columns)) == NEW.index.tolist()
+    assert model.predict_frame(columns).equals(model.predict_frame(NEW))
+    with pytest.raises(ValueError, match="series with different indexes"):
+        model.predict(columns | {"b": NEW["b"][::-1]})

@@ -281,6 +281,7 @@ def test_a_gap_is_spelt_as_the_encoder_learnt_it(gap):
         ({"area": "large"}, "'area' takes a number, but has 'large'"),
         ({"area": [1, 2]}, r"'area' takes a number, but has \[1, 2\]"),
         ({"area": 10**400}, "'area' takes a number"),
+        ({"area": "1e999"}, "'area' takes a number"),
         ({"rooms": ""}, "'rooms' takes a number.*None for a gap"),
         ({"town": {"name": "a"}}, "'town' takes text"),
         ({"garden": "maybe"}, "'garden' takes true or false"),
@@ -327,6 +328,7 @@ def test_numbered_columns_take_a_series_or_the_text_keys_of_json():
     model = cn.InductiveRegressor(Ridge(), random_state=0).fit(training, Y)
     expected = model.predict(training[:1])
     assert model.predict(training.iloc[0][::-1]) == model.predict(as_json(training)[0]) == expected
+    assert model.predict(training[:1].rename(columns=str).to_dict("list")) == expected
 
 
 @pytest.mark.parametrize("name", ["estimate", 0])

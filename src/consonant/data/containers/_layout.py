@@ -20,6 +20,7 @@ from ._records import (
     cells_of_rows,
     is_series,
     is_vector,
+    named_values,
     row_index,
 )
 
@@ -75,8 +76,8 @@ class FrameLayout:
 
     def _holds_columns(self, X: Mapping[Hashable, object]) -> bool:
         """Whether this is a dict of lists, and cannot be one row whose cells are lists."""
-        given = [name for name in self.names if name in X]
-        if not all(is_vector(X[name]) for name in given):
+        given = named_values(X, self.names)
+        if not all(map(is_vector, given.values())):
             return False
         return not all(self._types[name].may_hold_vectors for name in given)
 

@@ -51,9 +51,29 @@ def row_index(X: object, names: Sequence[Hashable] | None) -> pd.Index | None:
     """What pandas calls each row of X, for a model with these columns; None if nothing."""
     if not (names and are_records(X, names)):
         return X.index if is_pandas(X) else None
+    if isinstance(X, Mapping):
+        return _shared_index(named_values(X, names))
     rows = X if isinstance(X, list | tuple) else [X]
     labels = [row.name for row in rows if is_series(row) and row.name is not None]
     return as_index(labels) if rows and len(labels) == len(rows) else None
+
+
+def _shared_index(columns: Record) -> pd.Index | None:
+    """Columns are paired by position, so series that pandas would pair otherwise are refused."""
+    indexes = [column.index for column in columns.values() if is_series(column)]
+    if not indexes or not all(map(is_vector, columns.values())):
+        return None
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise ValueError(
+            "X's columns are series with different indexes: give pandas.DataFrame(X) to pair them"
+            " by those, or lists to pair them by position"
+        )
+    return indexes[0]
+
+
+def named_values(X: Record, names: Sequence[Hashable]) -> Record:
+    """What X has for each of these columns, under the column's own name."""
+    return {name: X[key] for name in names if (key := _key_for(name, X)) in X}
 
 
 def is_vector(value: object) -> TypeGuard[Sequence[object]]:
@@ -83,7 +103,8 @@ def cells_of_rows(X: object, names: Sequence[Hashable]) -> Cells:
 
 def cells_of_columns(X: Record, names: Sequence[Hashable]) -> Cells:
     """The named columns of a dict of vectors."""
-    cells = {name: list(vector) for name in names if is_vector(vector := X.get(name))}
+    given = named_values(X, names)
+    cells = {name: list(vector) for name, vector in given.items() if is_vector(vector)}
     lengths = sorted({len(values) for values in cells.values()})
     if len(lengths) > 1:
         raise ValueError(f"X's columns must be equally long, but have {listed(lengths)} values")

@@ -6,6 +6,7 @@ Each function raises a ValueError or a TypeError for what is not such a value.
 from __future__ import annotations
 
 import datetime
+import math
 import numbers
 import re
 from decimal import Decimal
@@ -26,6 +27,8 @@ def read_number(value: object) -> int | float:
     if isinstance(value, int | np.integer | np.bool_) and not isinstance(value, np.timedelta64):
         return int(value)
     if isinstance(value, str) and _NUMERAL.fullmatch(numeral := value.strip()):
+        if math.isinf(float(numeral)):  # such as "1e999"
+            raise ValueError
         return int(numeral) if _WHOLE_NUMERAL.fullmatch(numeral) else float(numeral)
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, np.timedelta64):
         return float(value)

@@ -148,7 +148,8 @@ class InductiveRegressor(AddingNumbers):
         signed, ranking = self._signed(self._adapted.summarise(rows.X))
         upper = self._ranks_of(ranking.upper, rows)
         lower = self._ranks_of(ranking.lower, rows)
-        return PredictiveDistribution(signed, upper, lower, self.outcome_space, len(rows))
+        distribution = PredictiveDistribution(signed, upper, lower, self.outcome_space, len(rows))
+        return distribution.with_index(self._index_of(X))
 
     @property
     def has_distribution(self) -> bool:
