@@ -178,3 +178,11 @@ def test_regions_intervals_and_widths_in_sentences():
     assert shown_region(region_of([(math.nan, math.nan)])) == "empty"
     assert shown_interval(81.23, 100.0) == "81.2 to 100.0"
     assert list(map(shown_width, [0.0, 99.96, 1234567, INF])) == ["0", "100", "1,230,000", "inf"]
+
+
+def test_years_have_no_commas():
+    assert shown([1974, 1981, 1987]) == ["1974", "1981", "1987"]
+    assert shown([1974.0, 1981.5, 1987.0]) == ["1,974.0", "1,981.5", "1,987.0"]
+    masses = pd.DataFrame([[1981, 1974, 1987], [3981, 3974, 3987]])
+    masses.columns = ["prediction", "low_90", "high_90"]
+    assert [row[0] for row in shown_cells(Piece.of_frame(masses))] == ["1,981", "3,981"]

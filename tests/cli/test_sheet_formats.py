@@ -110,3 +110,8 @@ def test_long_decimals_from_a_text_file_become_numbers_if_no_digit_is_lost(
     assert run(f"{PREDICT} --out o.xlsx").code == 0
     value = openpyxl.load_workbook("o.xlsx").active["B3"].value
     assert value == (float(text) if is_number else text)
+
+
+def test_years_have_no_commas():
+    sheet = sheet_of(answers([[1981, 1974, 1987]]))
+    assert [cell.number_format for cell in sheet[2]] == ["0"] * 3

@@ -75,6 +75,8 @@ def _shown_answers(
         for low, high in target.intervals:
             shown[low].append(digits.low(numbers[low][row]))
             shown[high].append(digits.high(numbers[high][row]))
+    if target.may_be_years(cells):
+        return {at: [text.replace(",", "") for text in texts] for at, texts in shown.items()}
     return shown
 
 

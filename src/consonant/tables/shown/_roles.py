@@ -13,6 +13,8 @@ _PREDICTION = re.compile(r"(?:.*_)?prediction(?:_\d+)?", re.DOTALL)
 _LOW = re.compile(r"(?:.*_)?low_[\d.e-]+(?:_\d+)?", re.DOTALL)
 _PROBABILITY = re.compile(r"(lower_probability|upper_probability|probability|p_value)(?:_\d+)?")
 
+_YEARS = range(1500, 2201)
+
 
 @dataclass(frozen=True)
 class Target:
@@ -24,6 +26,10 @@ class Target:
     @property
     def positions(self) -> list[int]:
         return [self.prediction, *(at for ends in self.intervals for at in ends)]
+
+    def may_be_years(self, columns: list[list[object]]) -> bool:
+        """Years are written with no comma. Other numbers of that size lose little without it."""
+        return all(isinstance(cell, int) and cell in _YEARS for cell in columns[self.prediction])
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,8 @@ def _answer_looks(
         places = np.where(np.isnan(supported), with_no_width, supported)
         is_integer = np.array([isinstance(cell, int) for cell in columns[at]], dtype=bool)
         looks[at] = _rounded_look(values, np.where(is_integer, 0, places))
+    if target.may_be_years(columns):
+        return {at: ColumnLook(["0"] * len(columns[at]), look.width) for at, look in looks.items()}
     return looks
 
 
