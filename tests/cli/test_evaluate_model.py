@@ -4,12 +4,15 @@ import io
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import consonant as cn
+from tests.cli.pages import Page
 
 BROKEN = 3
+FAILING_AT_THE_END = 4
 
 
 def houses(rng, n_rows):
@@ -81,7 +84,11 @@ def test_a_late_change_is_pointed_out_and_pieces_change_nothing(run, rng, fitted
     new.loc[1470:, "price"] *= 1.6
     new.loc[:9, "price"] = np.nan
     whole = judged(run, new)
-    assert whole.code == 0
+    assert whole.code == FAILING_AT_THE_END
+    answers = run("predict new.csv --model price.model").table[["low_90", "high_90"]].astype(float)
+    is_covered = new["price"].between(answers["low_90"], answers["high_90"])
+    last = measures(whole).iloc[-1]
+    assert (last["category"], last["covered"]) == ("the last 100", is_covered[-100:].sum())
     assert "by row 1,4" in whole.err
     assert "rows with no outcome, which were left out: 10" in whole.err
     request.getfixturevalue("short_pieces")
@@ -144,3 +151,50 @@ def test_what_cannot_be_judged_is_refused(run, rng, fitted):
     judged(run, new, "--folds 3").refused("--folds is for training")
     judged(run, new, "--target price --target area").refused("has 1 --target")
     assert judged(run, new.rename(columns={"price": "sold"}), "--target sold").code == 0
+
+
+def test_a_long_log_does_not_hide_a_fault_until_it_is_mended(run, rng, fitted):
+    fitted()
+    log = houses(rng, 4000)
+    log.loc[3700:3749, "price"] *= 1.6
+    assert judged(run, log[:3750], "--report r.html").code == FAILING_AT_THE_END
+    assert Page().headline == "The promise was kept overall, but fails for the last 100 rows"
+    assert judged(run, log).code == 0
+
+
+def test_a_model_that_was_fitted_on_polars_is_judged_and_reported(run, rng):
+    old = pl.from_pandas(houses(rng, 800))
+    model = cn.InductiveRegressor(LinearRegression(), random_state=0)
+    cn.save(model.fit(old[["area"]], old["price"]), "price.model")
+    new = houses(rng, 300)
+    result = judged(run, new, "--target price --report r.html")
+    covered = model.predict_region(pl.from_pandas(new[["area"]])).contains(new["price"]).sum()
+    assert measures(result)["covered"].tolist() == [covered]
+    assert f"in {covered} of 300 rows" in Page().opening
+
+
+def test_a_model_that_python_has_added_rows_to_is_still_the_command_lines(run, rng, fitted):
+    fitted("--by town")
+    more = houses(rng, 300)
+    model = cn.load("price.model").add_calibration(more, more["price"], by=more["town"])
+    cn.save(model, "price.model")
+    new = houses(rng, 200)
+    covered = model.predict_region(new, by=new["town"]).contains(new["price"]).sum()
+    assert measures(judged(run, new))["covered"][0] == covered
+
+    cn.save(model.fit(more[["area"]], more["price"]), "price.model")
+    judged(run, new).refused("fitted in Python")
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+def test_a_dated_model_takes_a_frame_of_its_table_and_can_be_saved_again(run, rng, read):
+    table = houses(rng, 300).assign(sold=pd.date_range("2020-01-01", periods=300))
+    table[:250].to_csv("old.csv", index=False)
+    table[240:].to_csv("new.csv", index=False)
+    run("fit old.csv --target price --learner linear --time sold --out price.model")
+    expected = run("predict new.csv --model price.model").table
+    model = cn.load("price.model")
+    answers = model.predict_frame(read("new.csv"))
+    np.testing.assert_allclose(answers["high_90"], expected["high_90"].astype(float))
+    cn.save(model, "copy.model")
+    assert run("predict new.csv --model copy.model").table.equals(expected)

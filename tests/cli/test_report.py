@@ -492,3 +492,22 @@ def test_the_same_rows_are_not_listed_twice(run, rng):
     save(old=table[:800], new=table[800:])
     run(f"{LABELS} --score ScaledError")
     assert "They are the same rows as the riskiest." in Page().text
+
+
+@pytest.mark.parametrize("jump", [0, 30])
+def test_a_long_record_does_not_hide_that_the_latest_forecasts_failed(run, rng, jump):
+    y = rng.normal(size=(3, 200))
+    y[:, -6:] += jump * np.array([1, -2, 4, -8, 16, -32])
+    write("old.csv", s=np.repeat([*"abc"], 200), t=[*range(200)] * 3, y=y.ravel())
+    result = run("forecast old.csv --time t --target y --series s --horizon 2 --report r.html")
+    finding = "of the last 18 forecasts for the next period held"
+    page = Page()
+    assert (finding in result.err) == (finding in page.opening) == bool(jump)
+    assert page.tone == ("doubt" if jump else "good")
+
+
+def test_years_have_no_comma(run, rng):
+    table = prices(rng, 300).eval("y = y // 1 + 1880").astype({"y": int})
+    save(old=table[:290], new=table[290:])
+    run(TRAINED)
+    assert Page().table("Which rows matter")["True value"] == list(map(str, table.y[290:]))

@@ -9,6 +9,7 @@ import pytest
 import consonant as cn
 from consonant.cli._coverage_text import print_coverage
 from tests.cli.tables import PREDICT, write
+from tests.helpers import with_unlike_rows
 
 EVALUATE = "evaluate old.csv --target y --learner linear"
 
@@ -108,3 +109,24 @@ def test_a_prediction_stops_at_limits_that_are_not_round(run, show, rng, targets
     write("new.csv", x=[0])
     text = show(f"predict new.csv --train old.csv {targets} --min 1.5 --max 254.5 --learner linear")
     assert text.split()[-2:] == ["1.5", "254.5"]
+
+
+@with_unlike_rows
+def test_a_label_that_only_its_calibrations_luck_spares_is_marked(capsys):
+    chances = np.linspace(0.5, 0.99, 1000)
+    labels = np.where(np.arange(1000) % 40, "ok", "fraud")
+
+    def table(chance_of_truth, labels):
+        fraud = np.where(labels == "fraud", chance_of_truth, 1 - chance_of_truth)
+        return np.c_[fraud, 1 - fraud]
+
+    model = cn.InductiveClassifier("precomputed", mondrian=True)
+    model.calibrate(table(chances, labels), labels, classes=["fraud", "ok"])
+    new = np.repeat(["fraud", "fraud", "ok"], [30, 90, 880])
+    contour = model.predict_contour(table(np.repeat([0.1, 0.95], [30, 970]), new))
+    result = cn.evaluation.measure(contour, new)
+    print_coverage(result.verdict(), result.outcome_space)
+    text = capsys.readouterr().out
+    assert "in doubt for some. For the label 'fraud'" in in_one_line(text)
+    assert re.findall(r"(\w+) .* low\b", text) == ["fraud"]
+    assert "But for the label 'fraud'" in str(result.verdict())

@@ -73,10 +73,10 @@ def test_an_unlucky_calibration_is_no_broken_promise_and_a_shift_is():
 def test_low_coverage_that_few_calibration_rows_explain_does_not_read_as_kept(n_calibration):
     model = calibrated(np.ones(n_calibration))
     verdict = verdict_on(model, np.repeat([0, 2], [7200, 2800]))
-    assert verdict.overall().is_unlucky
+    assert verdict.overall().is_low
     assert not verdict.is_broken
-    assert "72.0% of 10,000 rows. The luck of the calibration rows" in str(verdict)
-    assert not verdict_on(model, np.repeat([0, 2], [88, 12])).overall().is_unlucky
+    assert "72.0% of 10,000 rows. Unlucky calibration rows" in str(verdict)
+    assert not verdict_on(model, np.repeat([0, 2], [88, 12])).overall().is_low
 
 
 def test_few_rows_decide_nothing_unless_they_all_miss():

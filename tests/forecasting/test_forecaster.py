@@ -7,6 +7,7 @@ from pandas.testing import assert_frame_equal
 from sklearn.exceptions import NotFittedError
 
 import consonant as cn
+from consonant.forecasting import recent_failure
 from consonant.forecasting._smoothers import SmootherBlend
 from tests.forecasting import plain
 from tests.helpers import few_rows
@@ -87,6 +88,15 @@ def test_the_backtest_is_what_shorter_histories_would_have_said():
         assert line.naive_abs_error == pytest.approx(np.mean(abs(outcomes - y[7 + h : -4])))
     sides = [of_values(y, 2, season=4).backtest(0.25, side).coverage for side in ("lower", "upper")]
     np.testing.assert_allclose(sum(sides) - 1, backtest.coverage)
+
+
+def test_a_recent_failure_counts_what_the_last_six_histories_would_have_said():
+    y = np.random.default_rng(0).normal(size=120)
+    assert recent_failure(of_values(y, 2), 0.1, None) is None
+    y[-5:] += [10, -40, 160, -640, 2560]
+    regions = [of_values(y[:end], 2).predict_contour()[0].region(0.1) for end in range(-6, 0)]
+    n_held = sum(region.contains(value) for region, value in zip(regions, y[-6:], strict=True))
+    assert f"only {n_held} of the last 6 " in recent_failure(of_values(y, 2), 0.1, None)
 
 
 def test_a_short_series_is_backtested_on_the_later_half_of_its_forecasts():

@@ -11,9 +11,9 @@ import pandas as pd
 
 from .._common.arrays import Array, chunks, per_row
 from .._common.sides import Side
-from ..data import categories_of, missing
+from ..data import categories_of, missing, take_rows
 from ..dated import DatedPredictor
-from ..evaluation import CoverageTally
+from ..evaluation import CoverageLine, CoverageTally, Verdict
 from ..imprecise import (
     Contour,
     JointSpace,
@@ -57,6 +57,11 @@ class Totals:
     columns: ColumnTally = field(default_factory=ColumnTally)
     learnt: LearntRows = field(default_factory=LearntRows)
     checks_columns: bool = False  # which a table's own rows, answered in folds, do not need
+    last_rows: CoverageLine | None = None  # if they were judged apart, and fall short
+
+    def verdict(self) -> Verdict:
+        lines = self.coverage.verdict().lines
+        return Verdict(lines if self.last_rows is None else (*lines, self.last_rows))
 
     def include(self, other: Totals) -> None:
         self.coverage.include(other.coverage)
@@ -164,7 +169,7 @@ class Answerer:
         tally.note(predictor, self.reader.schema, self.levels[0], notes)
         note_unlike_rows(self.totals.columns.findings(), self.reader.schema, notes)
         self.totals.learnt.note(notes)
-        note_coverage(self.totals.coverage.verdict(), tally.guarantee(predictor), notes)
+        note_coverage(self.totals.verdict(), tally.guarantee(predictor), notes)
         self.marks.note(notes, tally.guarantee(predictor).is_average_over_rows)
 
     def _count_covered(
@@ -179,14 +184,15 @@ class Answerer:
         known = rows_with_outcomes(y)
         if not len(known):
             return
-        self.totals.learnt.observe(self.predictor, X.iloc[known], y[known])
+        X_known = take_rows(X, known)
+        self.totals.learnt.observe(self.predictor, X_known, y[known])
         self.totals.coverage.observe(
             contour[known],
             {level: region[known] for level, region in regions.items()},
             y[known],
             categories=per_row(categories, known),
             groups=per_row(self.reader.groups(table), known),
-            conditional=conditional_categories(self.predictor, X.iloc[known]),
+            conditional=conditional_categories(self.predictor, X_known),
         )
 
     @property

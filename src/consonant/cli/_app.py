@@ -16,7 +16,7 @@ from .._common.tasks import Task
 from ..tables import Notes
 from ._forecast_options import Forecasting
 from ._interrupts import naming_unwritten
-from ._main import BrokenPromise
+from ._main import BROKEN_PROMISE, FAILING_AT_THE_END, Alarm
 from ._options import (
     Event,
     Limits,
@@ -175,10 +175,10 @@ def evaluate(
     training: Training = _TRAINING,
     output: Output = _OUTPUT,
     reading: Reading = _READING,
-) -> Notes:
+) -> Notes | Alarm:
     """Measure how often the answers hold the truth, on held-out rows or for a saved model.
 
-    With --model, the exit status is 3 if the promise is broken.
+    With --model, the exit status is 3 if the promise is broken, and 4 if only the last rows fail.
 
     Examples:
 
@@ -214,7 +214,7 @@ def _evaluate_model(
     training: Training,
     output: Output,
     reading: Reading,
-) -> Notes:
+) -> Notes | Alarm:
     if folds != _FOLDS:
         raise ValueError("--folds is for training, and a --model is trained already")
     _refuse_training_options(replace(training, target=[], group=None))
@@ -224,7 +224,11 @@ def _evaluate_model(
         verdict = evaluate_model(
             data, model, trusted, training.target, training.group, output, reading, notes
         )
-    return BrokenPromise(notes.texts, notes.counts) if verdict.is_broken else notes
+    if verdict.is_broken:
+        return Alarm(notes, BROKEN_PROMISE)
+    if any(line.is_of_last_rows for line in verdict.shortfalls):
+        return Alarm(notes, FAILING_AT_THE_END)
+    return notes
 
 
 @app.command

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..imprecise import JointSpace, LabelSpace, NumberSpace, OutcomeSpace, percent
-from ..tables import Digits, displayed, shown_width
+from ..tables import displayed, shown_shares, shown_width
 from ._terminal import print_grid, print_sentences
 
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _MOST_SHORTFALLS_NAMED = 3
 _MOST_LINES_OF_A_SCOPE = 12
 _MOST_COUNTED = 100  # whole numbers in a range; the count of more is as good as its width
-_PERCENTS = Digits(place=-1, limits=(0, 100))
 
 
 def print_coverage(
@@ -48,7 +47,7 @@ def print_coverage(
     corner = scopes[0] if len(scopes) == 1 else ""
     header = [corner, "rows", "promised", "coverage", "likely range", _size_heading(space), ""]
     rows = [[_subject(line, names_scope=not corner), *_measures(line)] for line in shown]
-    if not verdict.shortfalls:
+    if not any(map(_mark, shown)):
         header.pop()
         rows = [row[:-1] for row in rows]
     print_grid(header, rows)
@@ -62,11 +61,6 @@ def shown_share(share: float) -> str:
     if text == "100.0%" and share < 1:
         return ">99.9%"
     return "<0.1%" if text == "0.0%" and share > 0 else text
-
-
-def shown_shares(low: float, high: float) -> str:
-    """Rounded outward."""
-    return f"{_PERCENTS.low(100 * low)}% to {_PERCENTS.high(100 * high)}%"
 
 
 def _finding(line: CoverageLine, space: OutcomeSpace) -> str:
@@ -91,25 +85,39 @@ def _finding(line: CoverageLine, space: OutcomeSpace) -> str:
 
 
 def _judgement(verdict: Verdict, is_promised: bool) -> list[str]:
+    from ..evaluation import CALIBRATION_LUCK, TOO_FEW
+
+    doubts = [] if verdict.is_broken else verdict.doubts
     if verdict.is_broken:
         opening = "The promise was broken." if is_promised else "Coverage falls short."
+    elif doubts and doubts[0].scope is None:
+        opening = "The promise is in doubt." if is_promised else "Coverage is low."
     elif not verdict.is_conclusive:
-        opening = "The rows are too few to judge by."
+        opening = TOO_FEW
     elif verdict.shortfalls:
         opening = "That holds up over all rows, but coverage is uneven."
+    elif doubts:
+        opening = "That holds up over all rows, but is in doubt for some."
     else:
         opening = "The promise was kept." if is_promised else "Coverage holds up."
         if all(line.coverage < 1 - line.alpha for line in verdict.lines if line.scope is None):
             opening += " Chance explains a gap this small."
-    named = [str(line) for line in verdict.shortfalls[:_MOST_SHORTFALLS_NAMED]]
-    return [opening, *(f"{text[0].upper()}{text[1:]}." for text in named)]
+    sentences = [opening, *map(_sentence, verdict.shortfalls[:_MOST_SHORTFALLS_NAMED])]
+    if doubts:
+        sentences += [_sentence(doubts[0]), CALIBRATION_LUCK]
+    return sentences
+
+
+def _sentence(line: CoverageLine) -> str:
+    text = str(line)
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def _shown_lines(lines: Sequence[CoverageLine]) -> list[CoverageLine]:
-    """Of many labels or categories: those that fall short, and then those with the most rows."""
+    """Of many labels or categories: those that fall short or are low, and then the largest."""
     shown = []
     for _, scope in groupby(lines, key=lambda line: (line.alpha, line.scope)):
-        short_first = sorted(scope, key=lambda line: not line.falls_short)
+        short_first = sorted(scope, key=lambda line: (not line.falls_short, not line.is_low))
         shown += short_first[:_MOST_LINES_OF_A_SCOPE]
     return shown
 
@@ -125,8 +133,14 @@ def _measures(line: CoverageLine) -> list[str]:
         shown_share(line.coverage),
         shown_shares(line.low, line.high),
         shown_width(line.mean_size),
-        "falls short" if line.falls_short else "",
+        _mark(line),
     ]
+
+
+def _mark(line: CoverageLine) -> str:
+    if line.falls_short:
+        return "falls short"
+    return "low" if line.is_low else ""
 
 
 def _subject(line: CoverageLine, names_scope: bool) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._common.sides import Side
-from ..forecasting import Forecaster
+from ..forecasting import Forecaster, recent_failure
 from ..imprecise import NumberSpace, percent
 from ..tables import Notes, Piece, Writer, shown_width
 from ._answer_notes import FROM_INTERVALS
@@ -97,6 +97,8 @@ def _note_backtest(forecaster: Forecaster, request: Request, notes: Notes) -> No
         what = f"{request.side} bounds" if request.side else "intervals"
         notes.add(f"backtest: the {percent(level)}% {what} covered {_coverage(backtest)}")
         notes.add(f"backtest: {_errors(backtest, forecaster.season_)}")
+        if failure := recent_failure(forecaster, level, request.side):
+            notes.add(f"warning: at {percent(level)}%, {failure}: the series may have changed")
 
 
 def _coverage(backtest: pd.DataFrame) -> str:

@@ -9,12 +9,14 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 
 from .._common.files import NO_ROOM
 from ..tables import Notes, printable
 
 _BAD_INPUT = 2
-_BROKEN_PROMISE = 3
+BROKEN_PROMISE = 3
+FAILING_AT_THE_END = 4
 # As a shell reports a process that a signal has ended: 128 and the signal's number.
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -22,8 +24,12 @@ _BROKEN_PIPE = 141
 _OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
-class BrokenPromise(Notes):
-    """The notes of a command that did its work, and found that a model has stopped working."""
+@dataclass
+class Alarm:
+    """What a command gives that did its work, and found that a model has stopped working."""
+
+    notes: Notes
+    status: int
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,11 +46,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     -------
     int
         0 on success; 2 on bad input, with one line that names the cause; 3 if ``evaluate --model``
-        finds the promise broken; 130 if interrupted; and 141 if standard output was closed.
+        finds the promise broken, and 4 if it fails only in the last rows; 130 if interrupted; and
+        141 if standard output was closed.
     """
     try:
         with _process_settings():
-            notes = _run(argv)
+            result = _run(argv)
             sys.stdout.flush()
     except BrokenPipeError:
         _abandon_standard_output()
@@ -57,9 +64,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("there is not enough memory for this table; try fewer rows or columns")
     except (ValueError, TypeError, ModuleNotFoundError) as error:
         return _fail(str(error))
-    for note in notes:
+    for note in result.notes if isinstance(result, Alarm) else result:
         print(printable(note), file=sys.stderr)
-    return _BROKEN_PROMISE if isinstance(notes, BrokenPromise) else 0
+    return result.status if isinstance(result, Alarm) else 0
 
 
 @contextmanager
@@ -75,7 +82,7 @@ def _process_settings() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _run(argv: Sequence[str] | None) -> Notes:
+def _run(argv: Sequence[str] | None) -> Notes | Alarm:
     # Imported here, so that Ctrl-C while they load is caught too.
     from cyclopts import CycloptsError
 
@@ -85,7 +92,7 @@ def _run(argv: Sequence[str] | None) -> Notes:
         result = app(argv, print_error=False, exit_on_error=False, result_action="return_value")
     except CycloptsError as error:
         raise ValueError(str(error)) from None
-    return result if isinstance(result, Notes) else Notes()  # --help and --version have none
+    return result if isinstance(result, Notes | Alarm) else Notes()  # as for --help
 
 
 def _fail_on_file(error: OSError) -> int:

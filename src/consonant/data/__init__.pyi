@@ -54,6 +54,7 @@ from .containers._categoricals import with_categories_of as with_categories_of
 from .containers._columns import as_floats as as_floats
 from .containers._columns import columns as columns
 from .containers._columns import kind_of as kind_of
+from .containers._derived import as_cells_if_underived as as_cells_if_underived
 from .containers._frames import Frame as Frame
 from .containers._frames import Series as Series
 from .containers._frames import as_frame as as_frame

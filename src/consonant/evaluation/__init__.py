@@ -10,7 +10,7 @@ from ._row_measures import has_too_few_rows
 from ._scorer import scorer
 from ._tally import CoverageTally
 from ._time_order import TooFewTimes, evaluate_in_time_order
-from ._verdict import CoverageLine, Verdict
+from ._verdict import CALIBRATION_LUCK, MANY_MORE_MISSES, POSITION, TOO_FEW, CoverageLine, Verdict
 from .monitoring._capital import Capital
 from .monitoring._change_test import ChangeTest
 from .monitoring._monitor import Monitor
@@ -26,7 +26,11 @@ STORED_PARTS: dict[str, type] = {
 
 __all__ = [
     "ALARM",
+    "CALIBRATION_LUCK",
+    "MANY_MORE_MISSES",
+    "POSITION",
     "STORED_PARTS",
+    "TOO_FEW",
     "ChangeTest",
     "Comparison",
     "CoverageLine",

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 FALSE_VERDICT = 0.01
 # Rows are too few to judge if chance alone could bring coverage under this part of the promise.
 _TELLING_PART = 0.75
+# Misses that are this many times those allowed get no tick, though a test has not convicted them.
+MANY_MORE_MISSES = 1.5
+POSITION = "position"  # the scope of a line for the last rows of a table
+TOO_FEW = "These rows, or those that calibrated the model, are too few to judge by."
+CALIBRATION_LUCK = "Unlucky calibration rows may explain that, and more of them would then mend it."
 
 
 @dataclass(frozen=True)
@@ -64,16 +69,29 @@ class CoverageLine:
         return self.falls_short or self.lowest_by_chance >= _TELLING_PART * (1 - self.alpha)
 
     @property
-    def is_unlucky(self) -> bool:
-        """Whether coverage is plainly under the promise, as its calibration's luck may explain."""
-        return not self.falls_short and self.high < 1 - self.alpha
+    def is_low(self) -> bool:
+        """Whether coverage is well under the promise, and only its calibration's luck spares it."""
+        misses_many = 1 - self.coverage > MANY_MORE_MISSES * self.alpha
+        return misses_many and self.high < 1 - self.alpha and not self.falls_short
+
+    @property
+    def is_of_last_rows(self) -> bool:
+        """Whether it is for the end of a table, and not for a column that is named "position"."""
+        return self.scope == POSITION and not self.is_promised
+
+    @property
+    def _where(self) -> str:
+        if self.scope is None:
+            return ""
+        if self.is_of_last_rows:
+            return "at the end of the table, "
+        if self.scope in ("label", "category"):
+            return f"for the {self.scope} {self.name!r}, "
+        return f"where {self.scope} is {self.name!r}, "
 
     def __str__(self) -> str:
-        where = "" if self.scope is None else f"for the {self.scope} {self.name!r}, "
-        if self.scope not in (None, "label", "category"):
-            where = f"where {self.scope} is {self.name!r}, "
         finding = (
-            f"{where}the {percent(self.alpha)}% regions covered {self.coverage:.1%} of"
+            f"{self._where}the {percent(self.alpha)}% regions covered {self.coverage:.1%} of"
             f" {self.rows:,} rows"
         )
         if self.falls_short:
@@ -124,6 +142,12 @@ class Verdict:
             short, key=lambda line: (line.scope is not None, not line.is_promised, line.coverage)
         )
 
+    @property
+    def doubts(self) -> list[CoverageLine]:
+        """The promised lines that are low: those for all rows, then the others, the worst first."""
+        low = (line for line in self.lines if line.is_promised and line.is_low)
+        return sorted(low, key=lambda line: (line.scope is not None, line.coverage))
+
     def overall(self, alpha: float | None = None) -> CoverageLine:
         """Give the line for all rows.
 
@@ -158,15 +182,15 @@ class Verdict:
         if self.is_broken:
             return f"The promise was broken: {self.shortfalls[0]}."
         overall = self.overall()
-        if overall.is_unlucky:
-            opening = (
-                f"The promise is not shown to be broken, but {overall}. The luck of the calibration"
-                " rows may explain that, and more of them would then mend it."
-            )
-        elif self.is_conclusive:
-            opening = f"The promise was kept: {overall}."
+        doubt = next(iter(self.doubts), None)
+        if doubt is not None and doubt.scope is None:
+            sentences = [f"The promise is in doubt: {doubt}.", CALIBRATION_LUCK]
+        elif not self.is_conclusive:
+            return f"{TOO_FEW} So far, {overall}."
         else:
-            return f"The rows are too few to judge the promise: {overall}."
+            sentences = [f"The promise was kept: {overall}."]
+            if doubt is not None:
+                sentences += [f"But {doubt}.", CALIBRATION_LUCK]
         if self.shortfalls:
-            return f"{opening} It is an average, though: {self.shortfalls[0]}."
-        return opening
+            sentences.append(f"It is an average, though: {self.shortfalls[0]}.")
+        return " ".join(sentences)

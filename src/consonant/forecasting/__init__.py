@@ -6,6 +6,7 @@ from ._chosen import forecast_chosen
 from ._fan import Fan
 from ._forecaster import Forecaster
 from ._guarantee import ForecastGuarantee
+from ._lately import recent_failure
 from ._placing import RepeatedTimes
 from ._replay import Replay
 from ._rows import Rows
@@ -44,4 +45,5 @@ __all__ = [
     "RepeatedTimes",
     "Replay",
     "forecast_chosen",
+    "recent_failure",
 ]

@@ -49,7 +49,7 @@ def forecast_chosen(
         codes = np.searchsorted(chosen, owners[past])
         panel = Panel(pd.DataFrame(index=chosen), codes, periods[past], y[past], calendar)
         run = Run(int(horizons[rows].max()), calendar.season, levels, "auto", "auto")
-        fan, _ = run.over(panel)
+        fan, *_ = run.over(panel)
         places = np.searchsorted(chosen, series[rows]) * run.horizon + horizons[rows] - 1
         answers.put(rows, fan.take(places))
     return answers.contour(side=None)

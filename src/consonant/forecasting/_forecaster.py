@@ -14,8 +14,10 @@ from .._common.messages import warn
 from .._common.plottable import draw
 from .._common.saved import Saved
 from .._common.sides import Side
+from .._common.table_schema import forget_schema
 from ..imprecise import Bounds, EventLike, Integer, NumericContour
 from ..ranking import Levels, check_levels
+from ._backtest import Backtest
 from ._checks import Columns, as_columns, check_horizon, check_season
 from ._fan import tracked_levels
 from ._findings import findings
@@ -100,6 +102,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
             "origins_",
             "fan_",
             "backtest_",
+            "recent_backtest_",
             "findings_",
         )
     )
@@ -173,6 +176,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         self._forecast(rows)
         self.time_ = time
         self.target_ = target
+        forget_schema(self)
         return self
 
     def update(self, frame: Columns) -> Self:
@@ -339,7 +343,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         Limits.start(1, self.bounds, self.integer).check(panel.y)
 
         run = Run(horizon, season, tracked_levels(self.alpha), self.bounds, self.integer)
-        fan, backtest = run.over(panel)
+        fan, backtest, recent = run.over(panel)
         for message in placing.warnings:
             warn(message)
         too_short = np.flatnonzero(panel.n_outcomes < FEWEST_OUTCOMES)
@@ -356,6 +360,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         self.origins_ = panel.last_periods
         self.fan_ = fan
         self.backtest_ = backtest
+        self.recent_backtest_: Backtest | None = recent  # older files have none
 
     def _placing(self) -> Placing:
         return Placing(self.frequency, self.gaps, self.repeats)

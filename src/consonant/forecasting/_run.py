@@ -17,6 +17,7 @@ from .tracking._limits import Limits
 from .tracking._tracking import Tracking
 
 FEWEST_OUTCOMES = 4  # for an interval; two errors say too little of the third
+_RECENT_PERIODS = 6  # the fewest in which one series' misses can be plainly more than chance
 # Series go through together, in blocks whose smoothers × horizons × series stay in cache.
 _BLOCK_CELLS = 1 << 16
 
@@ -29,18 +30,21 @@ class Run:
     bounds: Bounds
     integer: Integer
 
-    def over(self, panel: Panel) -> tuple[Fan, Backtest]:
-        """The intervals from each series' last period, and how all the earlier ones fared."""
+    def over(self, panel: Panel) -> tuple[Fan, Backtest, Backtest]:
+        """Intervals from each series' last period; how the earlier ones fared; and the latest."""
         fan = Fan.blank(self.levels, len(panel.names) * self.horizon)
         backtest = Backtest.empty(self.levels, self.horizon)
+        recent = Backtest.empty(self.levels, self.horizon)
         most_series = max(_BLOCK_CELLS // (n_smoothers(self.season) * self.horizon), 1)
         for series, outcomes in progress(
             panel.blocks(self.season, most_series), None, "Forecasting"
         ):
-            self._over_block(series, outcomes, fan, backtest)
-        return fan, backtest
+            self._over_block(series, outcomes, fan, backtest, recent)
+        return fan, backtest, recent
 
-    def _over_block(self, series: Array, outcomes: Array, fan: Fan, backtest: Backtest) -> None:
+    def _over_block(
+        self, series: Array, outcomes: Array, fan: Fan, backtest: Backtest, recent: Backtest
+    ) -> None:
         smoothers = SmootherBlend(self.horizon, len(series), self.season)
         limits = Limits.start(len(series), self.bounds, self.integer)
         tracking = Tracking.start(self.horizon, self.season, self.levels, limits)
@@ -56,6 +60,9 @@ class Run:
             issued = tracking.issue(smoothers.step(y), is_withheld=n_seen[step] < FEWEST_OUTCOMES)
             errors = beside_naive.step(y, issued.predictions)
             backtest.add(verdict, errors, where=step >= first_counted)
+            is_recent = step > last_steps - _RECENT_PERIODS
+            if is_recent.any():
+                recent.add(verdict, errors, where=is_recent & (step >= first_counted))
             ending = np.flatnonzero(last_steps == step)
             if len(ending):
                 which, horizons = unroll(np.full(len(ending), self.horizon))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
-from ._promise import MANY_MORE_MISSES
+from ..evaluation import MANY_MORE_MISSES
 
 if TYPE_CHECKING:
     import pandas as pd

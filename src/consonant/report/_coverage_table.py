@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from ..evaluation import CoverageLine, Verdict
 from ..imprecise import percent
+from ..tables import shown_shares
 from ._blocks import Block, Grid, Heading
 from ._findings import Findings
-from ._promise import LOW, is_low
+from ._promise import LOW
 from ._subject import Subject
 from ._words import capitalised, failed, joined, named, passed, share, shortened
 
@@ -50,7 +51,7 @@ def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
         for line in verdict.lines
         if line.scope is not None and line.alpha == subject.alpha and not line.falls_short
     ]
-    parts = [*short, *sorted(others, key=lambda line: not is_low(line))]
+    parts = [*short, *sorted(others, key=lambda line: not line.is_low)]
     lines = [*overall, *parts[:_MOST_LINES]]
     header = ["Which rows", "Rows", "Held", "Likely range", "Finding"]
     rows = [
@@ -58,7 +59,7 @@ def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
             _row_name(line) + (f", at {percent(line.alpha)}%" if len(overall) > 1 else ""),
             f"{line.rows:,}",
             share(line.coverage),
-            f"{share(line.low)} to {share(line.high)}",
+            shown_shares(line.low, line.high),
             _finding(subject, line),
         ]
         for line in lines
@@ -81,6 +82,8 @@ def _coverage_table(subject: Subject, verdict: Verdict) -> list[Block]:
 def _row_name(line: CoverageLine) -> str:
     if line.scope is None:
         return "All rows"
+    if line.is_of_last_rows:
+        return capitalised(f"{line.name} rows")
     scope = capitalised(line.scope) if line.scope in ("label", "category") else line.scope
     return f"{shortened(scope)}: {named(line.name)}"
 
@@ -89,8 +92,8 @@ def _finding(subject: Subject, line: CoverageLine) -> str:
     is_promise = line.is_promised and subject.pledge == "promise"
     if line.falls_short:
         return failed("Broken") if is_promise else failed("Falls short")
+    if line.is_low:
+        return LOW
     if not line.is_conclusive:
         return "Too few to judge"
-    if is_low(line):
-        return LOW
     return passed("Kept") if is_promise else passed("Met")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..forecasting import Forecaster
+from ..forecasting import Forecaster, recent_failure
 from ..imprecise import percent
 from ..plot import fan_panels
 from ..tables import shown_width
@@ -80,16 +80,18 @@ def forecast_page(
         _sizes.QUESTION: _precision(subject, sizes, overall, naive),
         "Was the aim met?": _track_record(subject, overall),
     }
-    cautions = [
-        *subject.cautions,
-        *_cautions(subject, sizes, overall, by_horizon, n_series),
-    ]
+    cautions = [*subject.cautions, *_cautions(subject, sizes, overall, by_horizon, n_series)]
+    headline = _headline(subject, sizes, overall, by_horizon)
+    if failure := recent_failure(forecaster, subject.alpha, subject.side):
+        cautions.insert(0, f"Something may have changed: {failure}.")
+        if headline.tone != "bad":
+            headline = Headline("doubt", "The latest forecasts missed their aim")
     sections = [
         Section("What comes next?", _fans(subject, forecaster)),
         Section("How did past forecasts fare?", _past_forecasts(overall, by_horizon, naive)),
         Section("Which forecasts matter?", _tables(subject, lists, n_series)),
     ]
-    opening = Opening(_headline(subject, sizes, overall, by_horizon), answers, cautions)
+    opening = Opening(headline, answers, cautions)
     technical: list[Block] = [_HOW_JUDGED]
     if len(backtest) > len(by_horizon):
         technical += [Heading("Each level and horizon"), _whole_backtest(backtest, subject)]

@@ -15,8 +15,6 @@ _MOST_NAMED = 3
 _UNREMARKED_GAP = 0.0005  # which rounding hides
 _KEPT = {"promise": "The promise was kept", "aim": "The aim was met"}
 _BROKEN = {"promise": "The promise was broken", "aim": "The aim was missed"}
-# Misses that are this many times those allowed get no tick, though a test has not convicted them.
-MANY_MORE_MISSES = 1.5
 LOW = "Low, but may be chance"
 NO_CHANCE = "Chance cannot explain so many misses."
 
@@ -25,15 +23,12 @@ def question(subject: Subject) -> str:
     return "Was the promise kept?" if subject.pledge == "promise" else "Was the aim met?"
 
 
-def is_low(line: CoverageLine) -> bool:
-    """Whether it was spared only by the luck that a small calibration set may have had."""
-    misses_many = 1 - line.coverage > MANY_MORE_MISSES * line.alpha
-    is_spared = line.is_conclusive and not line.falls_short
-    return is_spared and misses_many and line.high < 1 - line.alpha
-
-
 def _low_overall(verdict: Verdict) -> CoverageLine | None:
-    return next((line for line in verdict.lines if line.scope is None and is_low(line)), None)
+    return next((line for line in verdict.doubts if line.scope is None), None)
+
+
+def _says_something(verdict: Verdict) -> bool:
+    return verdict.is_conclusive or _low_overall(verdict) is not None
 
 
 def headline(subject: Subject, findings: Findings) -> Headline:
@@ -41,7 +36,7 @@ def headline(subject: Subject, findings: Findings) -> Headline:
     check = findings.check
     if not findings.n_rows:
         return Headline("plain", "The table has no rows")
-    if check is not None and check.verdict.is_conclusive:
+    if check is not None and _says_something(check.verdict):
         return _judged(subject, check, findings)
     if findings.unlike_columns:
         return Headline("doubt", "Some of the data is unlike the old, so answers may be wrong")
@@ -94,7 +89,7 @@ def answer(subject: Subject, findings: Findings) -> str:
         text = "Only new rows can tell, since the model has seen the outcomes of the old."
     elif check is None:
         text = "Not known yet: these rows came without their true outcomes."
-    elif check.verdict.is_conclusive:
+    elif _says_something(check.verdict):
         return _conclusion(subject, check) + _unchecked(check, findings.n_rows)
     else:
         text = f"Too few rows to judge. {_count(subject, check, check.verdict.overall())}"
@@ -203,6 +198,8 @@ def _is_sound(line: CoverageLine, alpha: float) -> bool:
 
 
 def _part(line: CoverageLine) -> str:
+    if line.is_of_last_rows:
+        return f"{line.name} rows"
     if line.scope in ("label", "category"):
         return f"the {line.scope} {quoted(line.name)}"
     return f"{shortened(line.scope)} {quoted(line.name)}"

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data import is_missing
 from ..imprecise import NumberSpace
-from ..tables import Digits, as_text, displayed, tidy
+from ..tables import Digits, as_text, displayed, may_be_years, tidy
 from ._blocks import Block, Grid, Heading
 from ._findings import Findings
 from ._rows import RowList, Rows, by_target
@@ -175,7 +175,15 @@ def _number_columns(subject: Subject, rows: Rows) -> Columns:
         columns.append((f"{prefix}{subject.level} {subject.answer}", list(ranges)))
         if rows.y is not None and np.isfinite(y := by_target(rows.y)[at]).any():
             columns.append((f"{prefix}True value", list(map(Digits(None).nearest, y.tolist()))))
+    if _are_years(subject, rows):
+        return [(name, [text.replace(",", "") for text in texts]) for name, texts in columns]
     return columns
+
+
+def _are_years(subject: Subject, rows: Rows) -> bool:
+    space = subject.outcome_space
+    is_whole = isinstance(space, NumberSpace) and space.is_whole
+    return is_whole and may_be_years(map(_as_whole, rows.prediction.tolist()))
 
 
 def shown_answer(subject: Subject, prediction: float, low: float, high: float) -> tuple[str, str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from sklearn.exceptions import NotFittedError
 
 from .._common.files import written_whole
+from .._common.table_schema import attach_schema, schema_of
 from ._manifest import MODEL_CLASSES, Model, Schema, check_sizes, from_members, to_members
 from ._types import ModelFileError
 from .checks import warn_if_gaps_go_astray
@@ -53,7 +54,7 @@ def save(predictor: Model, path: str | os.PathLike[str]) -> None:
     ...     path.exists()
     True
     """
-    write_model(predictor, path, schema=None)
+    write_model(predictor, path, schema_of(predictor))
 
 
 def load(path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bool = True) -> Model:
@@ -97,7 +98,9 @@ def load(path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bo
     [[(82.0, 118.0)]]
     """
     names = [trusted] if isinstance(trusted, str) else trusted
-    predictor, _ = read_model(Path(path), names, check=check)
+    predictor, schema = read_model(Path(path), names, check=check)
+    if schema is not None:
+        attach_schema(predictor, schema)
     return predictor
 
 
@@ -157,7 +160,7 @@ def read_model(
     predictor : predictor, classifier, detector, forecaster, tracker or monitor of this package
         Of the class that was saved.
     schema : dict or None
-        What `write_model` was given; None for a file from `save`.
+        What `write_model` was given; None for a model that was fitted in Python.
     """
     with path.open("rb") if data is None else io.BytesIO(data) as file:
         try:

@@ -154,7 +154,9 @@ def _from_version_6(names: set[str], attributes: Attributes, origin: Origin) -> 
 
 
 def _from_version_7(names: set[str], attributes: Attributes, origin: Origin) -> None:
-    """Nothing was kept of the columns' values, nor of the order of the calibration rows."""
+    """Nothing was kept of the columns' values, the calibration rows' order or recent forecasts."""
+    if "Forecaster" in names and "backtest_" in attributes:
+        attributes["recent_backtest_"] = None
     if "columns_" in attributes and names & _CHECK_COLUMNS:
         attributes["column_summary_"] = None
     is_inductive = names & {"InductiveClassifier", "InductiveRegressor", "JointRegressor"}

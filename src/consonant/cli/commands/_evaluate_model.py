@@ -8,7 +8,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..._common.arrays import per_row
 from ..._common.status_line import working
 from ...data import listed
 from ...tables import Notes, Piece, Schema, Table, check_none_lacking, read_pieces
@@ -20,7 +19,7 @@ from .._terminal import on_terminal
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ...evaluation import ChangeTest, Verdict
+    from ...evaluation import Verdict
     from .._answering import Answerer, Answers
     from .._models import SavedModel
 
@@ -63,7 +62,7 @@ def evaluate_model(
         n_rows += len(table)
         if digest is not None:
             digest.add(answerer, table, answers)
-    verdict = answerer.totals.coverage.verdict()
+    verdict = answerer.totals.verdict()
     if not verdict.lines:
         raise ValueError(
             f"no row of {first.name} has its {listed(saved().schema.target_names)} filled in, so"
@@ -97,9 +96,9 @@ def _answers_in_order(
     answerer: Answerer, tables: Iterator[Table], notes: Notes
 ) -> Iterator[tuple[Table, Answers]]:
     """Answers the rows, and looks for a change along them."""
-    from ...evaluation import ALARM, ChangeTest
+    from .._changes import ChangeWatch
 
-    test = ChangeTest.of(answerer.predictor, ALARM)
+    watch = ChangeWatch(answerer, notes)
     n_rows = 0
     with working("Evaluating") as work:
         for table in chain.from_iterable(map(answerer.in_pieces, tables)):
@@ -109,38 +108,11 @@ def _answers_in_order(
                     f"in {table.name}, {answerer.totals.learnt}, which would flatter it: give only"
                     " newer rows, or leave out --model to cross-validate"
                 )
-            if not test.alarms:
-                _look_for_a_change(test, answerer, table, answers, notes)
+            watch.observe(table, answers)
             n_rows += len(table)
             work.description = f"Evaluating: {n_rows:,} rows done"
             yield table, answers
-
-
-def _look_for_a_change(
-    test: ChangeTest, answerer: Answerer, table: Table, answers: Answers, notes: Notes
-) -> None:
-    from .._answering import rows_with_outcomes
-
-    assert answers.y is not None
-    known = rows_with_outcomes(answers.y)
-    if not len(known):
-        return
-    n_earlier = test.n_rows
-    test.observe(
-        answerer.predictor,
-        answers.contour[known],
-        answers.y[known],
-        per_row(answers.categories, known),
-        per_row(answerer.reader.groups(table), known),
-    )
-    if test.alarms:
-        row = answers.row_numbers[known[test.alarms[0] - n_earlier]]
-        subject = f" for {test.alarm_strata[0]}" if test.alarm_strata[0] else ""
-        notes.add(
-            f"warning: by row {row:,} the errors{subject} have grown beyond those before. If the"
-            " file is in time order, the model went wrong a little before that row: judge the rows"
-            " since then by themselves. If it is merely sorted, this means nothing"
-        )
+    answerer.totals.last_rows = watch.last_shortfall()
 
 
 def _print_in_words(verdict: Verdict, answerer: Answerer, notes: Notes) -> None:

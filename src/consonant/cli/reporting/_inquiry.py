@@ -100,7 +100,7 @@ class Inquiry:
             columns = as_written(self._schema, columns)
         return Check(
             "new",
-            self._answerer.totals.coverage.verdict(),
+            self._answerer.totals.verdict(),
             rows,
             self._digest.confusion,
             self._reliability(rows),

@@ -7,14 +7,16 @@ It takes the time that orders the rows once more, as "sold (time)".
 from __future__ import annotations
 
 import datetime
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Self
 
+from ..._common.protocols import TableLike
 from ..times._dates import date_readings
 from ..values._times import EPOCH, SECONDS_A_DAY
 from ._column_types import ColumnType
+from ._frames import column_names, frame_columns
 from ._records import Cells
 
 _PARTS: dict[str, Callable[[datetime.datetime], int]] = {
@@ -60,6 +62,13 @@ class DerivedColumns:
         }
         return cls(dates, times)
 
+    def are_lacking_from(self, names: Collection[Hashable]) -> bool:
+        """Whether a table with these columns has a date or a time, and nothing derived from it."""
+        return any(
+            name in names and not any(f"{name} ({part})" in names for part in [*_PARTS, "time"])
+            for name in (*self.dates, *self.times)
+        )
+
     def added_to(self, cells: Cells) -> Cells:
         """Rows that bring the derived columns themselves keep them."""
         derived: Cells = {}
@@ -72,6 +81,19 @@ class DerivedColumns:
             if name in cells and not any(f"{name} ({part})" in cells for part in _PARTS):
                 derived |= _with_parts(name, _DAYS.restored(name, cells[name]))
         return cells | derived
+
+
+def as_cells_if_underived(
+    X: TableLike, names: Sequence[Hashable], kinds: Sequence[str]
+) -> TableLike:
+    """A frame with the table's own dates as a dict of its columns, to derive from. Others pass."""
+    given = column_names(X)
+    if given is None or set(given).issuperset(names):
+        return X
+    if not DerivedColumns.among(names, kinds).are_lacking_from(given):
+        return X
+    columns: TableLike = {column.name: column.to_native() for column in frame_columns(X)}
+    return columns
 
 
 def _with_parts(name: str, days: list[object]) -> Cells:

@@ -12,9 +12,11 @@ from ..._common.arrays import Array
 from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
 from ..._common.saved import Saved
+from ..._common.table_schema import forget_schema
 from ...data import (
     FrameLayout,
     are_records,
+    as_cells_if_underived,
     column_kinds,
     column_names,
     count_rows,
@@ -46,6 +48,7 @@ class ColumnsMixin:
         vars(self).pop("n_features_in_", None)
         vars(self).pop("feature_names_in_", None)
         vars(self).pop("_layout", None)
+        forget_schema(self)
         self.columns_ = column_names(X)
         self.column_kinds_ = column_kinds(X)
         self.gap_words_ = gap_words_as_values(X)
@@ -72,6 +75,7 @@ class ColumnsMixin:
             return X
         if self.columns_ is None:
             return rows_without_columns(X, self.mock_rows_, hasattr(self, "n_features_in_"))
+        X = as_cells_if_underived(X, self.columns_, self.column_kinds_ or [])
         if not are_records(X, self.columns_):
             return X
         if self._layout is None or self._layout.template is not self.mock_rows_:

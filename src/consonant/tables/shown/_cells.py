@@ -12,7 +12,7 @@ from ..writers._piece import EXACT_INTEGERS, Piece
 from ..writers._values import as_text, displayed
 from ._digits import PROBABILITY_PLACE, Digits, shown_probability
 from ._places import Limits
-from ._roles import AnswerRoles, Target
+from ._roles import AnswerRoles, Target, may_be_years
 
 _MOST_TYPED_DIGITS = 11  # a float that needs more came from a calculation
 _DIGITS_OF_COMPUTED_CELL = 6
@@ -75,7 +75,7 @@ def _shown_answers(
         for low, high in target.intervals:
             shown[low].append(digits.low(numbers[low][row]))
             shown[high].append(digits.high(numbers[high][row]))
-    if target.may_be_years(cells):
+    if may_be_years(cells[target.prediction]):
         return {at: [text.replace(",", "") for text in texts] for at, texts in shown.items()}
     return shown
 

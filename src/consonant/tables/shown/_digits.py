@@ -181,6 +181,28 @@ def shown_interval(low: float, high: float, limits: Limits = NO_LIMITS) -> str:
     return " to ".join(dict.fromkeys([digits.low(low), digits.high(high)]))
 
 
+def shown_shares(low: float, high: float) -> str:
+    """Write a range of shares as percentages, rounded outward.
+
+    Parameters
+    ----------
+    low, high : float
+        From 0 to 1.
+
+    Returns
+    -------
+    str
+        With one decimal.
+
+    Examples
+    --------
+    >>> shown_shares(0.8717, 0.9012)
+    '87.1% to 90.2%'
+    """
+    percents = Digits(place=-1, limits=(0, 100))
+    return f"{percents.low(100 * low)}% to {percents.high(100 * high)}%"
+
+
 def shown_width(width: float) -> str:
     """Write a width, a set's mean size or an error, to three significant digits.
 

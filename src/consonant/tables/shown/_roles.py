@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -16,6 +17,22 @@ _PROBABILITY = re.compile(r"(lower_probability|upper_probability|probability|p_v
 _YEARS = range(1500, 2201)
 
 
+def may_be_years(predictions: Iterable[object]) -> bool:
+    """Tell whether to write a target with no comma. Other numbers of that size lose little by it.
+
+    Parameters
+    ----------
+    predictions : iterable of int or float
+        Only an int can be a year.
+
+    Returns
+    -------
+    bool
+        Whether all are from 1500 to 2200.
+    """
+    return all(isinstance(cell, int) and cell in _YEARS for cell in predictions)
+
+
 @dataclass(frozen=True)
 class Target:
     """The positions of one target's prediction, and of its low and high end at each level."""
@@ -26,10 +43,6 @@ class Target:
     @property
     def positions(self) -> list[int]:
         return [self.prediction, *(at for ends in self.intervals for at in ends)]
-
-    def may_be_years(self, columns: list[list[object]]) -> bool:
-        """Years are written with no comma. Other numbers of that size lose little without it."""
-        return all(isinstance(cell, int) and cell in _YEARS for cell in columns[self.prediction])
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from ..._common.arrays import Array
 from ..shown._cells import last_place_if_computed
 from ..shown._digits import DIGITS_WITH_NO_WIDTH, LARGEST_PLAIN_PLACE, PROBABILITY_PLACE
 from ..shown._places import Limits, last_places, leading_places
-from ..shown._roles import AnswerRoles, Target
+from ..shown._roles import AnswerRoles, Target, may_be_years
 from ._values import as_text
 
 GENERAL = "General"
@@ -72,7 +72,7 @@ def _answer_looks(
         places = np.where(np.isnan(supported), with_no_width, supported)
         is_integer = np.array([isinstance(cell, int) for cell in columns[at]], dtype=bool)
         looks[at] = _rounded_look(values, np.where(is_integer, 0, places))
-    if target.may_be_years(columns):
+    if may_be_years(columns[target.prediction]):
         return {at: ColumnLook(["0"] * len(columns[at]), look.width) for at, look in looks.items()}
     return looks
 
