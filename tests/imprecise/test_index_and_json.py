@@ -21,10 +21,10 @@ FEATURES, Y = regression(120)
 X = pd.DataFrame(FEATURES, columns=list("abc"), index=[f"row {k}" for k in range(120)])
 NEW = X[100:104]
 MODELS = {
-    "numbers": lambda: cn.InductiveRegressor(Ridge()).fit(X, Y),
-    "counts": lambda: cn.CrossRegressor(Ridge(), integer=True).fit(X, Y.round()),
-    "labels": lambda: cn.InductiveClassifier(LogisticRegression()).fit(X, Y > 0),
-    "targets": lambda: cn.JointRegressor(Ridge()).fit(X, np.c_[Y, X.a]),
+    "numbers": lambda: cn.InductiveRegressor(Ridge(), random_state=0).fit(X, Y),
+    "counts": lambda: cn.CrossRegressor(Ridge(), integer=True, random_state=0).fit(X, Y.round()),
+    "labels": lambda: cn.InductiveClassifier(LogisticRegression(), random_state=0).fit(X, Y > 0),
+    "targets": lambda: cn.JointRegressor(Ridge(), random_state=0).fit(X, np.c_[Y, X.a]),
 }
 
 
@@ -76,13 +76,13 @@ def test_what_is_read_from_a_contour_keeps_the_index():
 
 
 def test_a_selection_keeps_the_index():
-    assert names(MODELS["numbers"]().select(NEW, cn.above(0))) == NEW.index.tolist()
+    assert names(MODELS["numbers"]().select(NEW, cn.above(0), 0.5)) == NEW.index.tolist()
     detector = cn.OutlierDetector(random_state=0).fit(X)
     assert names(detector.select(NEW, fdr=0.5)) == NEW.index.tolist()
 
 
 def test_a_series_keeps_its_name_for_a_model_of_polars():
-    model = cn.InductiveRegressor(Ridge()).fit(pl.from_pandas(X), Y)
+    model = cn.InductiveRegressor(Ridge(), random_state=0).fit(pl.from_pandas(X), Y)
     assert names(model.predict_region(NEW.iloc[0])) == ["row 100"]
     assert model.predict_region(pl.from_pandas(NEW)).index is None
 

@@ -397,6 +397,15 @@ def test_a_category_that_is_known_as_text_may_be_given_as_a_code(known, given):
     assert model.add_calibration([0, 0], [2, 3], by=given).categories_.tolist() == known
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_day_is_one_category_as_a_date_and_as_its_midnight(step):
+    days = pd.date_range("2024-01-01", periods=3)
+    known, given = [days.date, days.to_numpy()][::step]
+    model = cn.InductiveRegressor("precomputed")
+    model.calibrate(np.zeros(40), np.arange(40), by=np.tile(known[:2], 20))
+    assert len(model.add_calibration([0, 0], [2, 3], by=given[1:]).categories_) == 3
+
+
 def test_partial_fit_takes_one_row_and_its_outcome():
     singly = cn.TransductiveRegressor(ridge()).fit(OLD[:-2], Y[:-2], by=OLD.town[:-2])
     singly.partial_fit(OLD.iloc[-2], Y.iloc[-2], by=OLD.town.iloc[-2])

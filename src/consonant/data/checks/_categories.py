@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -63,13 +65,25 @@ def _as_known(categories: Array | None, known: Array | None) -> Array | None:
     # They need not all be text: `add_calibration` keeps a new code as the number that it was.
     as_given = frozenset(known.tolist())
     texts = frozenset(name for name in as_given if isinstance(name, str))
-    if not texts:
+    day = next((name for name in known.tolist() if isinstance(name, datetime.date)), None)
+    if not texts and day is None:
         return categories
+    respelt = partial(known_text, texts) if day is None else partial(_day_like, day)
     names = distinct(categories)
-    spelt = [name if name in as_given else known_text(texts, name) for name in names.tolist()]
+    spelt = [name if name in as_given else respelt(name) for name in names.tolist()]
     if spelt == names.tolist():
         return categories
     return np.asarray(as_labels(spelt)[positions(names, categories)])
+
+
+def _day_like(example: datetime.date, name: object) -> object:
+    """One library gives a day as a date and another as its midnight, and the two do not sort."""
+    midnight = datetime.time()
+    if isinstance(example, datetime.datetime):
+        return datetime.datetime.combine(name, midnight) if type(name) is datetime.date else name
+    if isinstance(name, datetime.datetime) and name.time() == midnight:
+        return name.date()
+    return name
 
 
 def _column(X: TableLike, key: Hashable) -> Array:
