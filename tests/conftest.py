@@ -5,15 +5,7 @@ for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(name, "1")
 os.environ["MPLBACKEND"] = "Agg"
 
-import numpy as np  # noqa: E402
-import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-
-
-@pytest.fixture(autouse=True)
-def seeded_splits():
-    """A predictor with no `random_state` splits its rows by NumPy's global generator."""
-    np.random.seed(0)  # noqa: NPY002

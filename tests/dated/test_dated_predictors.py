@@ -55,7 +55,7 @@ def test_an_infinite_feature_gives_a_wide_region_and_not_an_empty_one(value):
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=120), "x": rng.random(120)})
     learner = make_pipeline(TableEncoder(), HistGradientBoostingRegressor(max_iter=3))
-    model = DatedRegressor(cn.InductiveRegressor(learner), "date")
+    model = DatedRegressor(cn.InductiveRegressor(learner, random_state=0), "date")
     model.fit_lazily(X, 9 * X["x"] + rng.normal(size=120))
     (size,) = model.predict_region({"date": "2020-05-05", "x": value}).size
     assert 1e6 < size < np.inf
@@ -269,7 +269,9 @@ def test_later_rows_are_promised_nothing(model):
 @pytest.mark.parametrize("columns", [["date", "shop", "price"], ["date", "shop"]])
 def test_a_saved_model_gives_the_same_answers(columns, tmp_path):
     learner = cn.nonconformity.AbsError(cn.recipes.SCORES["AbsError"].build("linear").learner)
-    model = DatedRegressor(cn.InductiveRegressor(learner), "date").fit_lazily(OLD[columns], OLD_Y)
+    model = DatedRegressor(cn.InductiveRegressor(learner, random_state=0), "date").fit_lazily(
+        OLD[columns], OLD_Y
+    )
     rows = pd.concat([MIXED, NEW[:2].assign(shop="other")])
     expected = model.predict_frame(rows)
     cn.save(model, tmp_path / "dated.model")

@@ -185,7 +185,7 @@ def test_a_set_of_only_unseen_labels_is_not_empty():
 @pytest.mark.parametrize("shape", ["box", "ellipsoid"])
 def test_json_is_enough_to_tell_what_a_joint_region_holds(shape):
     targets = pd.DataFrame({"y": Y, "z": Y + X.a.to_numpy() ** 2})
-    contour = cn.JointRegressor(Ridge(), shape).fit(X, targets).predict_contour(NEW)
+    contour = cn.JointRegressor(Ridge(), shape, random_state=0).fit(X, targets).predict_contour(NEW)
     region = contour.region(0.2)[1]
     written = strictly(region.to_json())
     assert written["targets"] == ["y", "z"]

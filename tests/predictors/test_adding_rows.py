@@ -270,7 +270,9 @@ def test_columns_are_matched_by_name(library):
     X, y = regression(140)
     table = with_text(X)
     learner = make_pipeline(nc.TableEncoder(), Ridge())
-    model = cn.InductiveRegressor(learner, mondrian="kind").fit(library(table[:60]), y[:60])
+    model = cn.InductiveRegressor(learner, mondrian="kind", random_state=0).fit(
+        library(table[:60]), y[:60]
+    )
     oracle = copy.copy(model).calibrate(library(table[60:]), y[60:])
     model.calibrate(library(table[60:100]), y[60:100])
     model.add_calibration(library(table[100:][["kind", "b", "a"]]), y[100:])
@@ -412,7 +414,9 @@ def test_a_shallow_copy_and_the_callers_arrays_stay_apart(is_labels):
 )
 def test_bad_input_changes_nothing(change, message):
     X, y = classification(63)
-    model = cn.InductiveClassifier(LogisticRegression()).fit(X[3:], y[3:], by=["a", "b"] * 30)
+    model = cn.InductiveClassifier(LogisticRegression(), random_state=0).fit(
+        X[3:], y[3:], by=["a", "b"] * 30
+    )
     before = pickle.dumps(model)
     with pytest.raises(ValueError, match=message):
         model.add_calibration(**{"X": X[:3], "y": y[:3], "by": list("aba")} | change)
@@ -444,7 +448,11 @@ def test_training_rows_are_refused_together_or_one_at_a_time(tmp_path):
 @pytest.mark.parametrize("is_labels", [False, True])
 def test_rows_that_are_added_twice_are_refused(is_labels, tmp_path):
     X, y = classification(400) if is_labels else regression(400)
-    model = cn.InductiveClassifier(GaussianNB()) if is_labels else cn.InductiveRegressor(Ridge())
+    model = (
+        cn.InductiveClassifier(GaussianNB(), random_state=0)
+        if is_labels
+        else cn.InductiveRegressor(Ridge(), random_state=0)
+    )
     model.fit(X[:200], y[:200]).add_calibration(X[200:300], y[200:300])
     model = reloaded(model, tmp_path)
     for again in slice(200, 300), slice(294, 300), slice(270, 400), slice(299, 250, -1):

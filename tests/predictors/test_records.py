@@ -98,10 +98,16 @@ MODELS = {
     "cross": lambda: cn.CrossRegressor(ridge(), 2, random_state=0).fit(OLD, Y),
     "transductive": lambda: cn.TransductiveRegressor(ridge()).fit(OLD, Y),
     "joint": lambda: cn.JointRegressor(ridge(), random_state=0).fit(OLD, np.c_[Y, -Y]),
-    "dated": lambda: cn.DatedRegressor(cn.InductiveRegressor(ridge()), "sold").fit(OLD, Y),
+    "dated": lambda: cn.DatedRegressor(cn.InductiveRegressor(ridge(), random_state=0), "sold").fit(
+        OLD, Y
+    ),
     "Venn-Abers": lambda: cn.VennAbersClassifier(logistic(), random_state=0).fit(OLD, IS_DEAR),
-    "threshold": lambda: cn.ThresholdClassifier(logistic(), recall=0.8).fit(OLD, IS_DEAR),
-    "multi-label": lambda: cn.MultiLabelClassifier(logistic()).fit(OLD, np.c_[IS_DEAR, Y > 130]),
+    "threshold": lambda: cn.ThresholdClassifier(logistic(), recall=0.8, random_state=0).fit(
+        OLD, IS_DEAR
+    ),
+    "multi-label": lambda: cn.MultiLabelClassifier(logistic(), random_state=0).fit(
+        OLD, np.c_[IS_DEAR, Y > 130]
+    ),
     "outliers": lambda: cn.OutlierDetector(random_state=0).fit(OLD),
 }
 
@@ -186,7 +192,9 @@ def test_a_booster_takes_a_gap_in_any_column(library):
 
 def restored(training, rows):
     """The frame that a learner gets for these rows."""
-    model = cn.InductiveRegressor(DummyRegressor()).fit(training, np.arange(len(training)))
+    model = cn.InductiveRegressor(DummyRegressor(), random_state=0).fit(
+        training, np.arange(len(training))
+    )
     return model.score_input(rows)
 
 
@@ -318,7 +326,7 @@ def test_rows_of_another_shape_are_refused(model):
 
 @pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist])
 def test_a_dict_is_refused_where_the_columns_had_no_names(form):
-    model = cn.InductiveRegressor(Ridge()).fit(form(OLD[["rooms"]].to_numpy()), Y)
+    model = cn.InductiveRegressor(Ridge(), random_state=0).fit(form(OLD[["rooms"]].to_numpy()), Y)
     with pytest.raises(ValueError, match="fitted without column names"):
         model.predict({"rooms": 3})
 
@@ -446,7 +454,9 @@ def test_a_model_with_no_made_up_rows_goes_by_each_columns_kind():
 
 def test_a_dated_model_finds_a_series_time_in_its_name():
     by_date = X.set_index("sold")
-    model = cn.DatedRegressor(cn.InductiveRegressor(ridge()), "sold").fit(by_date[:-6], Y)
+    model = cn.DatedRegressor(cn.InductiveRegressor(ridge(), random_state=0), "sold").fit(
+        by_date[:-6], Y
+    )
     assert model.routes(by_date.iloc[-1]).tolist() == ["backtest"]
     assert model.predict_frame(by_date.iloc[-1]).equals(model.predict_frame(by_date[-1:]))
 

@@ -26,28 +26,31 @@ OF_LABELS = {"predict": (), "predict_region": (), "label_probabilities": ()}
 OF_LABELS["predict_frame"] = (0.2, {True})
 MODELS = {
     "inductive": (
-        cn.InductiveRegressor(Ridge()),
+        cn.InductiveRegressor(Ridge(), random_state=0),
         OF_NUMBERS | {"select": ABOVE, "predict_distribution": ()},
     ),
-    "cross": (cn.CrossRegressor(Ridge(), 3), OF_NUMBERS),
+    "cross": (cn.CrossRegressor(Ridge(), 3, random_state=0), OF_NUMBERS),
     "transductive": (cn.TransductiveRegressor(Ridge()), OF_NUMBERS),
-    "dated": (cn.DatedRegressor(cn.InductiveRegressor(Ridge()), "week"), OF_NUMBERS),
-    "joint": (cn.JointRegressor(Ridge()), {"predict": (), "predict_frame": ()}),
-    "classifier": (cn.InductiveClassifier(LogisticRegression()), OF_LABELS),
+    "dated": (
+        cn.DatedRegressor(cn.InductiveRegressor(Ridge(), random_state=0), "week"),
+        OF_NUMBERS,
+    ),
+    "joint": (cn.JointRegressor(Ridge(), random_state=0), {"predict": (), "predict_frame": ()}),
+    "classifier": (cn.InductiveClassifier(LogisticRegression(), random_state=0), OF_LABELS),
     "dated classifier": (
-        cn.DatedClassifier(cn.InductiveClassifier(LogisticRegression()), "week"),
+        cn.DatedClassifier(cn.InductiveClassifier(LogisticRegression(), random_state=0), "week"),
         OF_LABELS,
     ),
     "Venn-Abers": (
-        cn.VennAbersClassifier(LogisticRegression()),
+        cn.VennAbersClassifier(LogisticRegression(), random_state=0),
         {"predict": (), "predict_proba": (), "predict_bounds": ()},
     ),
     "threshold": (
-        cn.ThresholdClassifier(LogisticRegression(), recall=0.8),
+        cn.ThresholdClassifier(LogisticRegression(), recall=0.8, random_state=0),
         {"predict": (), "flag": ()},
     ),
     "multi-label": (
-        cn.MultiLabelClassifier(LogisticRegression(), recall=0.8),
+        cn.MultiLabelClassifier(LogisticRegression(), recall=0.8, random_state=0),
         {"predict": (), "predict_sets": (), "plausibility": ()},
     ),
 }
@@ -95,10 +98,10 @@ def test_every_method_warns_once_at_the_callers_line_and_a_file_keeps_it(name, t
 def test_one_row_is_checked_in_every_form():
     X, y = table(400)
     row = {"area": 9e6, "age": 0.0, "week": 3}
-    on_frame = cn.InductiveRegressor(Ridge()).fit(X, y)
+    on_frame = cn.InductiveRegressor(Ridge(), random_state=0).fit(X, y)
     for given in (row, [row], pd.Series(row), pd.DataFrame([row])):
         assert len(warnings_of(on_frame.predict_region, given)) == 1
-    on_array = cn.InductiveRegressor(Ridge()).fit(X.to_numpy(), y)
+    on_array = cn.InductiveRegressor(Ridge(), random_state=0).fit(X.to_numpy(), y)
     for given in (np.array([[9e6, 0, 3]]), [[9_000_000, 0, 3]]):
         [warning] = warnings_of(on_array.predict_region, X=given)
         assert "column 0 is far out of range in the one row" in str(warning.message)
@@ -118,7 +121,7 @@ def test_bare_errors_say_nothing_of_the_estimates():
 
 def test_the_warning_can_be_filtered_alone():
     X, y = table(400)
-    model = cn.InductiveRegressor(Ridge()).fit(X, y)
+    model = cn.InductiveRegressor(Ridge(), random_state=0).fit(X, y)
     with warnings.catch_warnings():
         warnings.simplefilter("error", cn.ConformalWarning)
         with pytest.raises(cn.UnlikeRowsWarning):
@@ -131,7 +134,7 @@ def test_the_warning_can_be_filtered_alone():
 
 def test_a_failed_call_leaves_the_next_one_checked():
     X, y = table(400)
-    model = cn.InductiveRegressor(Ridge()).fit(X, y)
+    model = cn.InductiveRegressor(Ridge(), random_state=0).fit(X, y)
     with pytest.raises(ValueError, match="NaN"):
         model.predict(X.assign(age=np.nan))
     assert warnings_of(model.predict, X * 100)
@@ -141,7 +144,7 @@ def test_folds_and_scorers_of_a_sorted_table_are_silent():
     X, y = table(300)
     order = np.argsort(X["age"].to_numpy())
     X, y = X.iloc[order], y[order]
-    model = cn.InductiveRegressor(Ridge())
+    model = cn.InductiveRegressor(Ridge(), random_state=0)
     assert not warnings_of(cn.evaluate, model, X, y, KFold(3))
     assert not warnings_of(cross_val_score, model, X, y, cv=3, scoring=cn.scorer("coverage"))
     assert warnings_of(model.fit(X[:200], y[:200]).predict, X[200:])
@@ -149,7 +152,7 @@ def test_folds_and_scorers_of_a_sorted_table_are_silent():
 
 def test_a_declared_shift_is_silent_but_a_wild_value_is_not():
     X, y = table(400)
-    model = cn.InductiveRegressor(Ridge()).fit(X, y, weights=np.exp(X["age"] / 4))
+    model = cn.InductiveRegressor(Ridge(), random_state=0).fit(X, y, weights=np.exp(X["age"] / 4))
     shifted = X.assign(age=X["age"] + 1.5)
     assert not model.check_columns(shifted)
     assert model.check_columns(shifted.assign(area=9e6))
@@ -167,7 +170,9 @@ def test_later_rows_may_follow_trends_and_seasons():
         }
     )
     y = X["basket"] + rng.normal(size=800)
-    model = cn.DatedRegressor(cn.InductiveRegressor(Ridge()), "day").fit(X[:730], y[:730])
+    model = cn.DatedRegressor(cn.InductiveRegressor(Ridge(), random_state=0), "day").fit(
+        X[:730], y[:730]
+    )
     later = X[760:]
     assert len(model.within_.check_columns(later)) == 3
     assert not model.check_columns(later)
@@ -180,10 +185,14 @@ def test_the_summary_follows_the_rows_that_the_promise_rests_on():
     X, y = table(400)
     moved, moved_y = table(500, seed=1)
     moved["age"] += 3
-    inductive = cn.InductiveRegressor(Ridge()).fit(X, y)
+    inductive = cn.InductiveRegressor(Ridge(), random_state=0).fit(X, y)
     assert inductive.check_columns(moved)
     assert not inductive.calibrate(moved, moved_y).check_columns(moved)
-    added = cn.InductiveRegressor(Ridge()).fit(X, y).add_calibration(moved[:20], moved_y[:20])
+    added = (
+        cn.InductiveRegressor(Ridge(), random_state=0)
+        .fit(X, y)
+        .add_calibration(moved[:20], moved_y[:20])
+    )
     assert added.check_columns(moved)
     assert not added.add_calibration(moved[20:], moved_y[20:], window=300).check_columns(moved)
     transductive = cn.TransductiveRegressor(Ridge()).fit(X[:40], y[:40])
@@ -195,7 +204,7 @@ def test_a_file_keeps_nothing_of_a_column_that_the_model_never_reads(tmp_path):
     X, y = table(400)
     X["doctor"] = ["Dr Adeyemi", "Dr Brandt"] * 200
     learner = make_pipeline(make_column_transformer(("passthrough", ["area"])), Ridge())
-    model = cn.InductiveRegressor(learner).fit(X, y)
+    model = cn.InductiveRegressor(learner, random_state=0).fit(X, y)
     [checksum, _] = model.column_summary_.categories[0].checksums
     cn.save(model, tmp_path / "model")
     manifest = zipfile.ZipFile(tmp_path / "model").read("manifest.json").decode()
