@@ -89,6 +89,33 @@ def false_alarms_without_a_proof(rng):
         report(f"Runs with a false alarm at 10%, {name}", np.mean(raised), "", "<= 0.1")
 
 
+def in_groups(rng, n_rows):
+    """Subjects of four rows each, which err alike."""
+    groups = np.arange(n_rows) // 4
+    X, y = numbers(rng, n_rows)
+    return X, y + 2 * rng.normal(size=n_rows)[groups], groups
+
+
+def shifted(rng, n_rows, centre):
+    """Errors grow along the column. The weights are the true ones for a shift from 0 to 0.5."""
+    X = rng.normal(centre, size=(n_rows, 1))
+    return X, rng.normal(size=n_rows) * np.exp(X[:, 0] / 2), np.exp(X[:, 0] / 2)
+
+
+def false_alarms_with_groups_or_weights(rng):
+    raised = {"groups": [], "weights": []}
+    for run in range(RUNS_WITH_A_FIT):
+        model = cn.InductiveRegressor(Ridge(), random_state=run)
+        monitor = model.fit(*in_groups(rng, 1200)).monitor(false_alarm=0.1, random_state=run)
+        raised["groups"].append(monitor.update(*in_groups(rng, 3000)).alarm() is not None)
+        X, y, weights = shifted(rng, 300, 0)
+        monitor = model.fit(X, y, weights=weights).monitor(false_alarm=0.1, random_state=run)
+        X, y, weights = shifted(rng, 3000, 0.5)
+        raised["weights"].append(monitor.update(X, y, weights=weights).alarm() is not None)
+    for name, alarms in raised.items():
+        report(f"Runs with a false alarm at 10%, {name}", np.mean(alarms), "", "<= 0.1")
+
+
 def delay(alarm, n_healthy):
     return CHANGED_ROWS if alarm is None else alarm - n_healthy + 1
 
@@ -166,3 +193,4 @@ if __name__ == "__main__":
     larger_errors(generator)
     false_alarms_without_a_proof(generator)
     false_alarms(generator)
+    false_alarms_with_groups_or_weights(np.random.default_rng(1))

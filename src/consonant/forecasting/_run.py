@@ -17,7 +17,7 @@ from .tracking._limits import Limits
 from .tracking._tracking import Tracking
 
 FEWEST_OUTCOMES = 4  # for an interval; two errors say too little of the third
-_RECENT_PERIODS = 6  # the fewest in which one series' misses can be plainly more than chance
+_RECENT_PERIODS = 6  # few enough for a change to fill them, and enough for one series to show it
 # Series go through together, in blocks whose smoothers × horizons × series stay in cache.
 _BLOCK_CELLS = 1 << 16
 
