@@ -10,6 +10,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 
 import consonant as cn
 from tests.cli.pages import Page
+from tests.helpers import with_unlike_rows
 
 BROKEN = 3
 FAILING_AT_THE_END = 4
@@ -198,3 +199,23 @@ def test_a_dated_model_takes_a_frame_of_its_table_and_can_be_saved_again(run, rn
     np.testing.assert_allclose(answers["high_90"], expected["high_90"].astype(float))
     cn.save(model, "copy.model")
     assert run("predict new.csv --model copy.model").table.equals(expected)
+
+
+@with_unlike_rows
+@pytest.mark.parametrize(
+    ("method", "add"), [("inductive", "add_calibration"), ("transductive", "partial_fit")]
+)
+def test_labels_and_categories_that_python_added_are_known(run, rng, method, add):
+    def table(labels, towns):
+        y, town = rng.choice(labels, 150), rng.choice(towns, 150)
+        return pd.DataFrame({"x": rng.random(150), "street": town, "town": town, "y": y})
+
+    table(["A", "B"], ["Alby", "Bree"]).to_csv("old.csv", index=False)
+    run(f"fit old.csv --target y --by town --pooled --method {method} --out price.model")
+    model = cn.load("price.model")
+    more, new = (table(["A", "B", "Cee"], ["Alby", "Hill"]) for _ in range(2))
+    cn.save(getattr(model, add)(more, more["y"], by=more["town"]), "price.model")
+    region = model.predict_contour(new, "anchor", by=new["town"]).region(0.1)
+    overall = measures(judged(run, new)).iloc[0]
+    assert overall["covered"] == region.contains(new["y"]).sum()
+    assert overall["mean_size"] == pytest.approx(region.size.mean())

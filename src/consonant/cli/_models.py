@@ -14,10 +14,11 @@ import pandas as pd
 from .._common.parts import learnt_values
 from .._common.status_line import working
 from ..calibration import VennAbersClassifier
-from ..data import as_frame, column_values, is_missing
+from ..data import as_frame, column_values, is_missing, is_pandas
+from ..dated import DatedPredictor
 from ..forecasting import Forecaster
 from ..imprecise import JointSpace, LabelSpace
-from ..predictors import Predictor
+from ..predictors import Predictor, Transductive
 from ..storage import read_model
 from ..tables import (
     Category,
@@ -103,13 +104,28 @@ def load_model(path: Path, trusted: list[str], content: bytes | None = None) -> 
             f" for a table of new rows: {remedy}"
         )
     if stored_schema is not None:
-        return SavedModel(predictor, Schema.from_data(stored_schema))
+        schema = Schema.from_data(stored_schema)
+        return SavedModel(predictor, schema.with_categories(_categories_in(predictor, schema)))
     if not hasattr(predictor, "feature_names_in_"):
         raise ValueError(
             "the model was not fitted on a frame with column names, so no table can be matched"
             " to it"
         )
     return SavedModel(predictor, frame_schema(_frame_columns(predictor)))
+
+
+def _categories_in(predictor: Predictor, schema: Schema) -> dict[str, list[object]]:
+    """By column. Rows that were added in Python may have brought some that the schema lacks."""
+    found: dict[str, list[object]] = {}
+    inner = predictor.within_ if isinstance(predictor, DatedPredictor) else predictor
+    if isinstance(inner, Transductive) and is_pandas(rows := inner.X_):
+        texts = (column.name for column in schema.features if column.kind == "text")
+        found = {name: rows[name].unique().tolist() for name in texts if name in rows}
+    if schema.by is not None and inner.categories_ is not None:
+        found[schema.by.name] = inner.categories_.tolist()
+    if schema.target is not None and isinstance(space := inner.outcome_space, LabelSpace):
+        found[schema.target.name] = space.labels.tolist()
+    return found
 
 
 def _frame_columns(predictor: Predictor) -> dict[str, FrameColumn]:

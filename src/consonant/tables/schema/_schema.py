@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
@@ -124,6 +124,33 @@ class Schema:
             pairs = zip([self.target, *self.other_targets], names, strict=True)
             columns = [replace(column, name=name) for column, name in pairs]
         return replace(self, target=columns[0], other_targets=columns[1:])
+
+    def with_categories(self, more: Mapping[str, Iterable[object]]) -> Self:
+        """Know the labels and categories that a model has gained since it was fitted.
+
+        Parameters
+        ----------
+        more : dict of str to iterable
+            Values by the names of their columns. Those that are known already change nothing.
+
+        Returns
+        -------
+        Schema
+            A copy that reads them as the model spells them.
+        """
+
+        def extended(column: Column) -> Column:
+            if column.categories is None:
+                return column
+            gained = (each for each in more.get(column.name, ()) if isinstance(each, Category))
+            return replace(column, categories=list(dict.fromkeys([*column.categories, *gained])))
+
+        return replace(
+            self,
+            features=list(map(extended, self.features)),
+            target=self.target and extended(self.target),
+            by=self.by and extended(self.by),
+        )
 
     def expected(self) -> Expected:
         """Say what is known of a table of new rows.
