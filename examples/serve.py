@@ -80,9 +80,9 @@ def answer(model, rows, alpha, by):
     contour = model.predict_contour(rows, "anchor", by=categories)
     predictions = jsonable_encoder(model.point_prediction(rows, contour).tolist())
     regions = contour.region(alpha).to_dicts()
-    warnings = list(map(str, model.check_columns(rows)))  # the caller does not see our log
+    unlike = list(map(str, model.check_columns(rows)))  # the caller does not see our log
     return [
-        {"prediction": prediction, **region, "warnings": warnings}
+        {"prediction": prediction, **region, "unlike_columns": unlike}
         for prediction, region in zip(predictions, regions, strict=True)
     ]
 

@@ -106,8 +106,8 @@ def test_the_server_gives_the_models_answers(ask, model_path):
     assert status == 200
     assert [[row["prediction"], row["low"], row["high"]] for row in answers] == expected
     assert ask(ROWS[0], "/predict?alpha=0.2") == (200, answers[0])
-    assert answers[0]["warnings"] == []
-    [warning] = ask(ROWS[0] | {"flipper_length_mm": 21_500})[1]["warnings"]
+    assert answers[0]["unlike_columns"] == []
+    [warning] = ask(ROWS[0] | {"flipper_length_mm": 21_500})[1]["unlike_columns"]
     assert "'flipper_length_mm' is far out of range" in warning
     assert ask([]) == (200, [])
     assert "bill_length_mm" in ask(None, "/", "GET")[1]["columns"]

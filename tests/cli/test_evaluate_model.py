@@ -219,3 +219,66 @@ def test_labels_and_categories_that_python_added_are_known(run, rng, method, add
     overall = measures(judged(run, new)).iloc[0]
     assert overall["covered"] == region.contains(new["y"]).sum()
     assert overall["mean_size"] == pytest.approx(region.size.mean())
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize(
+    "cells", [["True", "False"], ["01234", "00077"], [" u", "v "], ["NA", "some"]], ids=repr
+)
+def test_python_reads_a_column_of_text_as_the_command_line_did(run, rng, read, cells):
+    which = rng.integers(2, size=400)
+    table = pd.DataFrame({"c": np.take(cells, which), "y": 50 * which + rng.normal(size=400)})
+    table.insert(0, "x", rng.random(400))
+    table[:300].to_csv("old.csv", index=False)
+    table[300:].to_csv("new.csv", index=False)
+    run("fit old.csv --target y --learner linear --out price.model")
+    expected = run("predict new.csv --model price.model").table["high_90"].astype(float)
+    cn.save(cn.load("price.model").monitor(), "price.monitor")
+    new = read("new.csv")
+    if read is pd.read_csv:
+        new = new.convert_dtypes().set_axis(np.arange(100)[::-1] // 2)
+    for model in (cn.load("price.model"), cn.load("price.monitor").model):
+        np.testing.assert_allclose(model.predict_frame(new)["high_90"], expected)
+    rows = pl.read_csv("new.csv").to_dicts()
+    np.testing.assert_allclose(model.predict_frame(rows)["high_90"], expected)
+
+
+def test_python_takes_true_and_false_for_the_command_lines_labels(run, rng):
+    table = houses(rng, 900).eval("price = price > 200_000")
+    table[:600].to_csv("old.csv", index=False)
+    run("fit old.csv --target price --learner linear --method inductive --out price.model")
+    model = cn.load("price.model")
+    new = table[600:]
+    covered = model.predict_contour(new, "anchor").region(0.1).contains(new["price"]).sum()
+    assert covered == measures(judged(run, new))["covered"][0]
+    assert model.monitor().update(new, new["price"]).alarm() is None
+    for calibrate in (model.add_calibration, model.calibrate):
+        assert calibrate(new, new["price"]).classes_.tolist() == ["False", "True"]
+
+
+def test_several_targets_are_matched_by_name(run, rng):
+    old, new = (houses(rng, 400).eval("rent = price / 300 + area % 7") for _ in range(2))
+    model = cn.JointRegressor(LinearRegression(), random_state=0)
+    cn.save(model.fit(old[["area"]], old[["price", "rent"]]), "price.model")
+    expected = judged(run, new, "--target price --target rent").out
+    assert judged(run, new, "--target rent --target price").out == expected
+    renamed = new.rename(columns={"price": "paid"})
+    assert judged(run, renamed, "--target rent --target paid").out == expected
+
+
+def test_the_end_of_a_log_is_judged_where_subjects_return(run, rng):
+    old, log = (
+        houses(rng, n).assign(street=[f"s{n + k % 200}" for k in range(n)]) for n in (800, 4000)
+    )
+    old.to_csv("old.csv", index=False)
+    run("fit old.csv --target price --learner linear --group street --out price.model")
+    assert judged(run, log).code == 0
+    log.loc[3900:, "price"] += 200_000
+    assert judged(run, log).code == FAILING_AT_THE_END
+
+
+def test_a_model_that_got_by_in_python_names_the_remedy(run, rng):
+    old = houses(rng, 400)
+    model = cn.InductiveRegressor(LinearRegression(), random_state=0)
+    cn.save(model.fit(old[["area"]], old["price"], by=old["area"] > 1500), "price.model")
+    judged(run, houses(rng, 50), "--target price").refused("mondrian=")

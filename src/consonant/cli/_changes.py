@@ -59,7 +59,9 @@ class ChangeWatch:
 
         A table may be merely sorted, so those rows have no promise of their own.
         """
-        if not self._test.alarms or self._answerer.totals.coverage.verdict().is_broken:
+        # The test sees only each subject's first row, and so misses a change in those who return.
+        may_have_changed = self._test.alarms or self._test.subjects
+        if not may_have_changed or self._answerer.totals.coverage.verdict().is_broken:
             return None
         alpha = self._answerer.levels[0]
         tally = CoverageTally()

@@ -52,31 +52,44 @@ class SavedModel:
         """With the columns that --target and --group name, in place of any that the file does."""
         schema = replace(self.schema, group=group or self.schema.group)
         if targets:
-            self._check_count(targets)
-            schema = schema.with_targets(targets, self._labels())
+            schema = schema.with_targets(self._in_its_order(targets), self._labels())
         if schema.target is None:
             raise ValueError(
                 "the model was fitted in Python, so --target COL must name the column of outcomes"
             )
         return replace(self, schema=schema)
 
-    def _check_count(self, targets: list[str]) -> None:
+    def _in_its_order(self, targets: list[str]) -> list[str]:
+        """Several targets go by the model's names for them, and others by their position."""
         space = self.predictor.outcome_space
-        n_targets = len(space.targets) if isinstance(space, JointSpace) else 1
+        own = list(map(str, space.targets)) if isinstance(space, JointSpace) else []
+        n_targets = len(own) or 1
         if len(targets) != n_targets:
             raise ValueError(f"the model has {n_targets} --target, and {len(targets)} are given")
+        others = (name for name in targets if name not in own)
+        return [name if name in targets else next(others, name) for name in own] or targets
 
     def note_limits(self, notes: Notes) -> None:
         note_limits(self.predictor.outcome_space, notes, can_lift=False)
 
     def answerer(self, levels: list[float], question: Question, options: ReadOptions) -> Answerer:
         """For the pieces of one table."""
+        self._require_categories()
         labels = self._labels()
         question.check(labels is not None, isinstance(self.predictor.outcome_space, JointSpace))
         if question.picking.option is not None:
             check_can_pick(self.predictor, question.picking)
         event = event_of(question.event_text, labels, self.schema, options)
         return Answerer(self.predictor, self._reader(options), levels, event, question.side)
+
+    def _require_categories(self) -> None:
+        predictor = self.predictor
+        had_by = predictor.categories_ is not None and isinstance(predictor.mondrian, bool | None)
+        if had_by and self.schema.by is None:
+            raise ValueError(
+                "the model got its categories as by= in Python, so it does not know their column:"
+                " fit it with mondrian='COLUMN' in place of that"
+            )
 
     def _labels(self) -> list[Category] | None:
         space = self.predictor.outcome_space

@@ -14,7 +14,7 @@ from .._common.messages import warn
 from .._common.plottable import draw
 from .._common.saved import Saved
 from .._common.sides import Side
-from .._common.table_schema import forget_schema
+from .._common.training_table import forget_training_table
 from ..imprecise import Bounds, EventLike, Integer, NumericContour
 from ..ranking import Levels, check_levels
 from ._backtest import Backtest
@@ -176,7 +176,7 @@ class Forecaster(BaseEstimator):  # type: ignore[misc]
         self._forecast(rows)
         self.time_ = time
         self.target_ = target
-        forget_schema(self)
+        forget_training_table(self)
         return self
 
     def update(self, frame: Columns) -> Self:

@@ -11,8 +11,16 @@ from pathlib import Path
 from sklearn.exceptions import NotFittedError
 
 from .._common.files import written_whole
-from .._common.table_schema import attach_schema, schema_of
-from ._manifest import MODEL_CLASSES, Model, Schema, check_sizes, from_members, to_members
+from .._common.training_table import attach_training_table, training_table_of
+from ._manifest import (
+    MODEL_CLASSES,
+    Model,
+    Schema,
+    check_sizes,
+    from_members,
+    part_that_answers,
+    to_members,
+)
 from ._types import ModelFileError
 from .checks import warn_if_gaps_go_astray
 
@@ -54,7 +62,8 @@ def save(predictor: Model, path: str | os.PathLike[str]) -> None:
     ...     path.exists()
     True
     """
-    write_model(predictor, path, schema_of(predictor))
+    table = training_table_of(part_that_answers(predictor))
+    write_model(predictor, path, None if table is None else table.stored)
 
 
 def load(path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bool = True) -> Model:
@@ -100,7 +109,9 @@ def load(path: str | os.PathLike[str], trusted: Iterable[str] = (), *, check: bo
     names = [trusted] if isinstance(trusted, str) else trusted
     predictor, schema = read_model(Path(path), names, check=check)
     if schema is not None:
-        attach_schema(predictor, schema)
+        from ..tables import Respelling
+
+        attach_training_table(part_that_answers(predictor), Respelling(schema))
     return predictor
 
 

@@ -100,7 +100,7 @@ def from_members(
     schema = manifest["schema"]
     # The command line's transductive models hold rows alone: whatever trains on them is valid.
     holds_rows_alone = schema is not None and isinstance(model, Transductive)
-    checked = _part_that_answers(model)
+    checked = part_that_answers(model)
     if check and isinstance(checked, _CHECKABLE) and not holds_rows_alone:
         recorded = decode(manifest.get("check"))  # version 1 has no such key
         self_check = None if recorded is None else SelfCheck.from_data(recorded)
@@ -108,7 +108,7 @@ def from_members(
     return model, schema
 
 
-def _part_that_answers(model: Model) -> Model:
+def part_that_answers(model: Model) -> Model:
     if isinstance(model, Monitor):
         return model.model
     return model.conformal_ if isinstance(model, VennAbersClassifier) else model

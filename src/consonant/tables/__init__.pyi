@@ -31,6 +31,7 @@ from .schema._lacking import check_none_lacking as check_none_lacking
 from .schema._lacking import lacking_columns as lacking_columns
 from .schema._reader import Reader as Reader
 from .schema._reader import as_dates as as_dates
+from .schema._respelling import Respelling as Respelling
 from .schema._schema import Schema as Schema
 from .schema._series import Earlier as Earlier
 from .schema._series import SeriesTable as SeriesTable

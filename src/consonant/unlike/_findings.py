@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -44,9 +44,12 @@ class Findings(list[Finding]):
 
     Parameters
     ----------
-    iterable : iterable of Finding, default=()
-        The findings.
+    findings : iterable of Finding, default=()
+        In their order.
     """
+
+    def __init__(self, findings: Iterable[Finding] = ()) -> None:
+        super().__init__(findings)
 
     def to_frame(self) -> pd.DataFrame:
         """Give the findings as a table.

@@ -12,7 +12,7 @@ from ..._common.arrays import Array
 from ..._common.parts import learnt_values
 from ..._common.protocols import TableLike
 from ..._common.saved import Saved
-from ..._common.table_schema import forget_schema
+from ..._common.training_table import forget_training_table, training_table_of
 from ...data import (
     FrameLayout,
     are_records,
@@ -48,7 +48,7 @@ class ColumnsMixin:
         vars(self).pop("n_features_in_", None)
         vars(self).pop("feature_names_in_", None)
         vars(self).pop("_layout", None)
-        forget_schema(self)
+        forget_training_table(self)
         self.columns_ = column_names(X)
         self.column_kinds_ = column_kinds(X)
         self.gap_words_ = gap_words_as_values(X)
@@ -76,13 +76,17 @@ class ColumnsMixin:
         if self.columns_ is None:
             return rows_without_columns(X, self.mock_rows_, hasattr(self, "n_features_in_"))
         X = as_cells_if_underived(X, self.columns_, self.column_kinds_ or [])
-        if not are_records(X, self.columns_):
-            return X
+        if are_records(X, self.columns_):
+            X = self._layout_of(self.columns_).restored(X)
+        table = training_table_of(self)
+        return X if table is None else table.respelt_rows(X)
+
+    def _layout_of(self, columns: list[Hashable]) -> FrameLayout:
         if self._layout is None or self._layout.template is not self.mock_rows_:
             kinds = self.column_kinds_ or []
             learnt = learnt_values(self, "categories_")
-            self._layout = FrameLayout(self.columns_, kinds, self.mock_rows_, learnt)
-        return self._layout.restored(X)
+            self._layout = FrameLayout(columns, kinds, self.mock_rows_, learnt)
+        return self._layout
 
     def _index_of(self, X: TableLike) -> pd.Index | None:
         """What pandas calls the rows, as the user gave them."""

@@ -13,6 +13,7 @@ from ..._common.arrays import Array
 from ..._common.protocols import Learner, TableLike, VectorLike
 from ..._common.saved import Saved
 from ..._common.sides import Side, check_side
+from ..._common.training_table import training_table_of
 from ...data import (
     ConditionalRule,
     Covariates,
@@ -168,6 +169,8 @@ class IntakeMixin(ColumnCheckMixin):
         weights: VectorLike | None = None,
     ) -> Examples:
         X = indexable(self._as_table(X))
+        if (table := training_table_of(self)) is not None:
+            y = table.respelt_outcomes(y)
         outcomes = self._given_space.check(y, count_rows(X))
         n_samples = len(outcomes)
         X = self._aligned(X)
