@@ -212,6 +212,8 @@ def test_a_dict_of_series_keeps_their_index_and_is_refused_if_they_disagree():
     model = MODELS["numbers"]()
     columns = NEW.to_dict("series")
     assert names(model.predict_region(columns)) == NEW.index.tolist()
-    assert model.predict_frame(columns).equals(model.predict_frame(NEW))
+    # The two frames lie differently in memory, so a matrix product may round its last bit apart.
+    answers = model.predict_frame(columns)
+    pd.testing.assert_frame_equal(answers, model.predict_frame(NEW), rtol=1e-13, atol=1e-13)
     with pytest.raises(ValueError, match="series with different indexes"):
         model.predict(columns | {"b": NEW["b"][::-1]})
