@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..imprecise import JointSpace, LabelSpace, NumberSpace, OutcomeSpace, percent
-from ..tables import displayed, shown_shares, shown_width
+from ..tables import displayed, shown_share, shown_shares, shown_width
 from ._terminal import print_grid, print_sentences
 
 if TYPE_CHECKING:
@@ -53,14 +53,6 @@ def print_coverage(
     print_grid(header, rows)
     if n_left_out := len(verdict.lines) - len(shown):
         print_sentences([f"and {n_left_out:,} more lines; --out or a pipe gets them all"])
-
-
-def shown_share(share: float) -> str:
-    """Only all rows read as 100%, and only none as 0%."""
-    text = f"{share:.1%}"
-    if text == "100.0%" and share < 1:
-        return ">99.9%"
-    return "<0.1%" if text == "0.0%" and share > 0 else text
 
 
 def _finding(line: CoverageLine, space: OutcomeSpace) -> str:

@@ -134,3 +134,8 @@ def _counts_beyond(schema: Schema, X: pd.DataFrame) -> dict[str, int]:
         for column in schema.features
         if column.span is not None and column.may_be_time
     }
+
+
+def calibrated_part(predictor: Predictor) -> Predictor:
+    """Of a dated predictor, the one for rows within the training dates. Any other is its own."""
+    return predictor.within_ if isinstance(predictor, DatedPredictor) else predictor

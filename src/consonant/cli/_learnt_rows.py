@@ -13,9 +13,9 @@ import pandas as pd
 
 from .._common.arrays import Array
 from ..data import RowHashes
-from ..dated import DatedPredictor
 from ..predictors import InductiveClassifier, InductiveRegressor, JointRegressor, Predictor
 from ..tables import Notes
+from ._later_rows import calibrated_part
 
 TRAINING_TABLE_AGAIN = "the training table again"  # the topic of a note
 
@@ -29,7 +29,7 @@ class LearntRows:
     _checksum: int = 0
 
     def observe(self, predictor: Predictor, X: pd.DataFrame, y: Array) -> None:
-        inner = predictor.within_ if isinstance(predictor, DatedPredictor) else predictor
+        inner = calibrated_part(predictor)
         if not isinstance(inner, InductiveClassifier | InductiveRegressor | JointRegressor):
             return
         if self.n_rows or inner.fit_checksum_ is None:

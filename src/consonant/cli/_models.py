@@ -15,7 +15,6 @@ from .._common.parts import learnt_values
 from .._common.status_line import working
 from ..calibration import VennAbersClassifier
 from ..data import as_frame, column_values, is_missing, is_pandas
-from ..dated import DatedPredictor
 from ..forecasting import Forecaster
 from ..imprecise import JointSpace, LabelSpace
 from ..predictors import Predictor, Transductive
@@ -32,6 +31,7 @@ from ..tables import (
 )
 from ._answering import Answerer
 from ._event_text import event_of
+from ._later_rows import calibrated_part
 from ._limits import note_limits
 from ._options import Question
 from ._picking import check_can_pick
@@ -130,7 +130,7 @@ def load_model(path: Path, trusted: list[str], content: bytes | None = None) -> 
 def _categories_in(predictor: Predictor, schema: Schema) -> dict[str, list[object]]:
     """By column. Rows that were added in Python may have brought some that the schema lacks."""
     found: dict[str, list[object]] = {}
-    inner = predictor.within_ if isinstance(predictor, DatedPredictor) else predictor
+    inner = calibrated_part(predictor)
     if isinstance(inner, Transductive) and is_pandas(rows := inner.X_):
         texts = (column.name for column in schema.features if column.kind == "text")
         found = {name: rows[name].unique().tolist() for name in texts if name in rows}

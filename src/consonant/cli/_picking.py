@@ -23,6 +23,7 @@ from ..risk import ThresholdClassifier
 from ..selection import Evidence
 from ..tables import Table
 from ._answering import Answerer
+from ._later_rows import calibrated_part
 from ._marks import Marks
 from ._options import Picking
 from ._warnings import noting_warnings
@@ -48,7 +49,7 @@ class Seen:
 
 def check_can_pick(predictor: Predictor, picking: Picking) -> None:
     """Refuse a saved model that the proofs do not cover."""
-    inner = _calibrated(predictor)
+    inner = calibrated_part(predictor)
     if not isinstance(inner, InductiveClassifier | InductiveRegressor):
         raise ValueError(
             f"{picking.option} needs held-out calibration rows, which a {type(inner).__name__}"
@@ -157,11 +158,7 @@ def _flag(answerer: Answerer, scores: Array, picking: Picking, marks: Marks) -> 
     )
 
 
-def _calibrated(predictor: Predictor) -> Predictor:
-    return predictor.within_ if isinstance(predictor, DatedPredictor) else predictor
-
-
 def _inductive(predictor: Predictor) -> InductiveClassifier | InductiveRegressor:
-    inner = _calibrated(predictor)
+    inner = calibrated_part(predictor)
     assert isinstance(inner, InductiveClassifier | InductiveRegressor)
     return inner

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .._common.arrays import Array
 from ..imprecise import percent
 from ..ranking import exceeds
 from ..tables import Piece, shown_probability
@@ -36,7 +37,8 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
     columns = [piece.columns[at].map(shown_probability) for at in probability]
     for level in levels:
         names.append(f"verdict_{percent(level)}")
-        columns.append(_verdicts(piece.columns[lower], piece.columns[upper], level))
+        words = rulings(piece.columns[lower].to_numpy(), piece.columns[upper].to_numpy(), level)
+        columns.append(pd.Series(words, dtype=object))
 
     start = next(at for at in answers if piece.header[at].startswith("prediction"))
     rest = [at for at in answers if at >= start and at not in ratings]
@@ -48,9 +50,9 @@ def with_verdicts(piece: Piece, levels: list[float]) -> Piece:
     )
 
 
-def _verdicts(lower: pd.Series, upper: pd.Series, alpha: float) -> pd.Series:
+def rulings(lower: Array, upper: Array, alpha: float) -> Array:
     """An event is ruled in if the region lies within it, and ruled out if they do not meet."""
-    is_out = ~exceeds(upper.to_numpy(), alpha)
-    is_in = lower.to_numpy() >= 1 - alpha
+    is_out = ~exceeds(upper, alpha)
+    is_in = lower >= 1 - alpha
     words = np.select([is_in & ~is_out, is_out & ~is_in], ["ruled in", "ruled out"], "undecided")
-    return pd.Series(words, dtype=object)
+    return np.asarray(words, dtype=object)

@@ -55,6 +55,7 @@ from .containers._columns import as_floats as as_floats
 from .containers._columns import columns as columns
 from .containers._columns import kind_of as kind_of
 from .containers._derived import as_cells_if_underived as as_cells_if_underived
+from .containers._derived import derived_names as derived_names
 from .containers._frames import Frame as Frame
 from .containers._frames import Series as Series
 from .containers._frames import as_frame as as_frame
@@ -112,6 +113,7 @@ from .values._labels import positions as positions
 from .values._scales import outcome_scale as outcome_scale
 from .values._scales import positive as positive
 from .values._text import tidy as tidy
+from .values._times import EPOCH as EPOCH
 from .values._times import SECONDS_A_DAY as SECONDS_A_DAY
 from .values._times import as_instant as as_instant
 from .values._times import refuse_times as refuse_times

@@ -10,7 +10,16 @@ from ._row_measures import has_too_few_rows
 from ._scorer import scorer
 from ._tally import CoverageTally
 from ._time_order import TooFewTimes, evaluate_in_time_order
-from ._verdict import CALIBRATION_LUCK, MANY_MORE_MISSES, POSITION, TOO_FEW, CoverageLine, Verdict
+from ._verdict import (
+    CALIBRATION_LUCK,
+    FALSE_VERDICT,
+    MANY_MORE_MISSES,
+    POSITION,
+    TELLING_PART,
+    TOO_FEW,
+    CoverageLine,
+    Verdict,
+)
 from .monitoring._capital import Capital
 from .monitoring._change_test import ChangeTest
 from .monitoring._monitor import Monitor
@@ -27,9 +36,11 @@ STORED_PARTS: dict[str, type] = {
 __all__ = [
     "ALARM",
     "CALIBRATION_LUCK",
+    "FALSE_VERDICT",
     "MANY_MORE_MISSES",
     "POSITION",
     "STORED_PARTS",
+    "TELLING_PART",
     "TOO_FEW",
     "ChangeTest",
     "Comparison",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # The chance that a sound model is said to break its promise, over all the lines together.
 FALSE_VERDICT = 0.01
 # Rows are too few to judge if chance alone could bring coverage under this part of the promise.
-_TELLING_PART = 0.75
+TELLING_PART = 0.75
 # Misses that are this many times those allowed get no tick, though a test has not convicted them.
 MANY_MORE_MISSES = 1.5
 POSITION = "position"  # the scope of a line for the last rows of a table
@@ -66,7 +66,7 @@ class CoverageLine:
     @property
     def is_conclusive(self) -> bool:
         """Whether it falls short, or has rows enough that a serious shortfall would have shown."""
-        return self.falls_short or self.lowest_by_chance >= _TELLING_PART * (1 - self.alpha)
+        return self.falls_short or self.lowest_by_chance >= TELLING_PART * (1 - self.alpha)
 
     @property
     def is_low(self) -> bool:

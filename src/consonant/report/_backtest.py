@@ -14,16 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
-from ..evaluation import MANY_MORE_MISSES
+from ..evaluation import FALSE_VERDICT, MANY_MORE_MISSES, TELLING_PART
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FALSE_VERDICT = 0.01  # half for all horizons together, and half for each apart
 _MOST_BANDS = 12
-# Forecasts are too few to judge if coverage of this part of the aim would pass for chance, unless
-# such coverage would be unlikely to give as many hits as they have.
-_TELLING_PART = 0.75
+# Forecasts are too few to judge if coverage of `TELLING_PART` of the aim would pass for chance,
+# unless such coverage would be unlikely to give as many hits as they have.
 _UNLIKELY = 0.05
 
 
@@ -47,10 +45,11 @@ def records_of(backtest: pd.DataFrame) -> tuple[list[Record], list[Record]]:
     levels = [lines for _, lines in backtest.groupby("alpha", sort=False)]
     if not levels:
         return [], []
-    overall = [_record(lines, _FALSE_VERDICT / 2 / len(levels)) for lines in levels]
+    # Half of the chance of a false verdict is for all horizons together, and half for each apart.
+    overall = [_record(lines, FALSE_VERDICT / 2 / len(levels)) for lines in levels]
     first = levels[0]
     bands = np.array_split(np.arange(len(first)), min(len(first), _MOST_BANDS))
-    return overall, [_record(first.iloc[band], _FALSE_VERDICT / 2 / len(bands)) for band in bands]
+    return overall, [_record(first.iloc[band], FALSE_VERDICT / 2 / len(bands)) for band in bands]
 
 
 def _record(lines: pd.DataFrame, chance: float) -> Record:
@@ -62,7 +61,7 @@ def _record(lines: pd.DataFrame, chance: float) -> Record:
     def is_too_low(share: float, chance: float = chance) -> bool:
         return bool(bdtr(round(share * n_independent), n_independent, 1 - alpha) < chance)
 
-    serious = _TELLING_PART * (1 - alpha)
+    serious = TELLING_PART * (1 - alpha)
     as_many_hits = bdtrc(round(coverage * n_independent) - 1, n_independent, serious)
     ends = dict.fromkeys(f"{horizon:,}" for horizon in lines["horizon"].iloc[[0, -1]])
     falls_short = is_too_low(coverage)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..data import is_missing
 from ..imprecise import NumberSpace
-from ..tables import Digits, as_text, displayed, may_be_years, tidy
+from ..tables import EXACT_INTEGERS, Digits, as_text, displayed, may_be_years, tidy
 from ._blocks import Block, Grid, Heading
 from ._findings import Findings
 from ._rows import RowList, Rows, by_target
@@ -24,7 +24,6 @@ _MOST_TARGETS = 6
 _LABEL_IN_SET = re.compile(r"(?:\\.|[^|])+", re.DOTALL)
 _ESCAPE = re.compile(r"\\([\\|])")
 _LONG_DECIMAL = re.compile(r"-?\d{1,15}\.\d{8,}")
-_EXACT_INTEGERS = 2**53
 
 
 def blocks(subject: Subject, findings: Findings) -> list[Block]:
@@ -207,4 +206,4 @@ def shown_answer(subject: Subject, prediction: float, low: float, high: float) -
 
 
 def _as_whole(value: float) -> float:
-    return int(value) if float(value).is_integer() and abs(value) < _EXACT_INTEGERS else value
+    return int(value) if float(value).is_integer() and abs(value) < EXACT_INTEGERS else value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..data import is_missing
-from ..tables import as_text, printable
+from ..tables import as_text, printable, shown_share
 
 _LONGEST_TEXT = 120  # characters
 _MOST_JOINED = 6
@@ -40,13 +40,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def share(value: float) -> str:
-    """Only all reads as 100%, and only none as 0%."""
-    text = f"{value:.1%}"
-    if text == "100.0%":
-        return "100%" if value == 1 else ">99.9%"
-    if text == "0.0%":
-        return "0%" if value == 0 else "<0.1%"
-    return text
+    """All and none need no decimal."""
+    return f"{value:.0%}" if value in (0, 1) else shown_share(value)
 
 
 def capitalised(text: str) -> str:

@@ -42,6 +42,7 @@ from .shown._cells import shown_cells as shown_cells
 from .shown._digits import Digits as Digits
 from .shown._digits import shown_interval as shown_interval
 from .shown._digits import shown_probability as shown_probability
+from .shown._digits import shown_share as shown_share
 from .shown._digits import shown_shares as shown_shares
 from .shown._digits import shown_width as shown_width
 from .shown._region import shown_region as shown_region
@@ -50,6 +51,7 @@ from .writers._choice import Writer as Writer
 from .writers._choice import write_parquet as write_parquet
 from .writers._choice import writer_for as writer_for
 from .writers._delimited import write_delimited as write_delimited
+from .writers._piece import EXACT_INTEGERS as EXACT_INTEGERS
 from .writers._piece import Piece as Piece
 from .writers._values import as_text as as_text
 from .writers._values import displayed as displayed

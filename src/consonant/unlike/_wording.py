@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._common.arrays import Array
-from ..data import SECONDS_A_DAY
+from ..data import EPOCH, SECONDS_A_DAY
 from ._categories import GainedCategories
 from ._findings import Finding, FindingKind
 from ._shifts import Stretch
@@ -19,7 +19,6 @@ _PLAIN_SIZES = (1e-6, 1e15)  # numbers outside these are written with an exponen
 _FINEST = 1e-11  # a share of a number; a float has few sound digits beyond it
 _LONGEST_VALUE = 40  # characters
 _DAYS_TO_HIDE_HOURS = 10  # the span of a column of dates
-_EPOCH = datetime.datetime(1970, 1, 1)
 _UNITS = {"days": 1, "hours": 24, "minutes": 24 * 60, "seconds": SECONDS_A_DAY}
 
 
@@ -103,7 +102,7 @@ class Wording:
         if self.shown.kind == "duration":
             return _duration(value)
         try:
-            moment = _EPOCH + datetime.timedelta(seconds=round(value * SECONDS_A_DAY))
+            moment = EPOCH + datetime.timedelta(seconds=round(value * SECONDS_A_DAY))
         except OverflowError:
             return "a date beyond the calendar"
         if self.shown.kind == "time":

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from ...imprecise import percent
-from ...tables import Dataset, Notes, Piece, shown_shares, shown_width
+from ...tables import Dataset, Notes, Piece, shown_share, shown_shares, shown_width
 from .._as_written import as_written
-from .._coverage_text import print_coverage, shown_share
+from .._coverage_text import print_coverage
 from .._datasets import read_dataset
 from .._levels import levels_of
 from .._options import Output, Reading, Training

@@ -11,14 +11,8 @@ from ...imprecise import LabelContour
 from ...report import Rows
 from ...tables import Piece
 from .._answering import Answerer, Answers, rows_with_outcomes
-from .._verdicts import with_verdicts
+from .._verdicts import rulings
 from ._keys import sizes_of
-
-
-def rulings(lower: Array, upper: Array, alpha: float) -> Array:
-    """From an event's lower and upper probabilities, in the terminal's words."""
-    columns = {"prediction": lower, "lower_probability": lower, "upper_probability": upper}
-    return np.asarray(with_verdicts(Piece.of_answers(columns), [alpha]).columns[0].to_numpy())
 
 
 class AnsweredPiece:

@@ -17,8 +17,8 @@ from ...report import LISTED_ROWS, RowList, Rows, Sizes, Subject, forecast_page
 from ...tables import Notes, Piece
 from .._event_text import ParsedEvent
 from .._forecast_answers import Request
+from .._verdicts import rulings
 from .._warnings import noting_warnings
-from ._answered import rulings
 from ._cautions import from_notes
 from ._keys import sizes_of, stand_out
 from ._leaders import largest

@@ -10,8 +10,8 @@ from ...imprecise import Contour
 from ...predictors import Guarantee
 from ...report import Subject, next_value_page
 from ...tables import Notes
+from .._verdicts import rulings
 from .._warnings import noting_warnings
-from ._answered import rulings
 from ._cautions import from_notes
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..._common.arrays import Array
 from ..._common.sides import Side
-from ...dated import DatedPredictor
 from ...predictors import Classifier, Predictor
 from ...ranking import exceeds, p_value
+from .._later_rows import calibrated_part
 
 _FEWEST_OUTCOMES = 10
 _MOST_USUAL_LABELS = 5  # with more, the rarest is of no more interest than the next
@@ -20,7 +20,7 @@ _RARE = 2 / 3  # of an even share
 
 def kept_outcomes(predictor: Predictor) -> Array | None:
     """Those that a saved model holds: all of a transductive one's, or those that calibrated."""
-    inner = predictor.within_ if isinstance(predictor, DatedPredictor) else predictor
+    inner = calibrated_part(predictor)
     if hasattr(inner, "y_"):
         return np.asarray(inner.y_)
     kept = getattr(inner, "kept_rows_", None)

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..._common.arrays import Array
 from ..._common.protocols import TableLike
-from ...data import as_frame, positions
+from ...data import as_frame, derived_names, positions
 from ...imprecise import LabelSpace
 from ...predictors import Classifier, Predictor
 from ...report import Effects
@@ -33,7 +33,6 @@ _MOST_SHUFFLES = 40  # of single columns, and as many again of blocks
 _CELLS_IN_A_CALL = 3_000_000
 _STANDARD_ERRORS = 2  # that an effect must exceed
 _LEAST_EFFECT = 0.01
-_DERIVED = ("month", "weekday", "hour", "time")  # what a reader makes of a date
 
 
 def effects_of(
@@ -155,7 +154,7 @@ def _columns_of(schema: Schema, titles: Sequence[str]) -> dict[str, list[str]]:
     present = set(titles)
     columns = {}
     for name in schema.names:
-        derived = [title for part in _DERIVED if (title := f"{name} ({part})") not in own]
+        derived = [title for title in derived_names(name) if title not in own]
         if found := [title for title in (name, *derived) if title in present]:
             columns[name] = found
     return columns

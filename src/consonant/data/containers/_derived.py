@@ -28,6 +28,11 @@ _TIME_SUFFIX = " (time)"
 _MILLISECONDS_A_DAY = 1000 * SECONDS_A_DAY
 
 
+def derived_names(name: str) -> list[str]:
+    """The names of all the columns that may be derived from this one."""
+    return [*(f"{name} ({part})" for part in _PARTS), name + _TIME_SUFFIX]
+
+
 def _read_days(value: object) -> float:
     readings = set(date_readings(value).values())
     if len(readings) != 1:  # the file keeps the order of day and month only for the command line
@@ -65,7 +70,7 @@ class DerivedColumns:
     def are_lacking_from(self, names: Collection[Hashable]) -> bool:
         """Whether a table with these columns has a date or a time, and nothing derived from it."""
         return any(
-            name in names and not any(f"{name} ({part})" in names for part in [*_PARTS, "time"])
+            name in names and not any(derived in names for derived in derived_names(name))
             for name in (*self.dates, *self.times)
         )
 

@@ -11,11 +11,8 @@ import numpy as np
 from ..._common.arrays import Array, frozen
 from ._times import as_instant
 
-_TRUTHS = {
-    spelling: truth
-    for truth in (True, False)
-    for spelling in (str(truth), str(truth).lower(), str(truth).upper())
-}
+# The command line keeps these as text, and pandas reads them as booleans.
+TRUTH_SPELLINGS = {True: ["True", "true", "TRUE"], False: ["False", "false", "FALSE"]}
 
 
 def as_labels(values: object) -> Array:
@@ -79,9 +76,10 @@ def positions(labels: object, values: object) -> Array:
         known = _with_instants(known)
         wanted = _with_instants(wanted)
     position_of = {label: position for position, label in enumerate(known.tolist())}
-    for text, truth in _TRUTHS.items():  # as the command line keeps them, and pandas reads them
-        if text in position_of:
-            position_of.setdefault(truth, position_of[text])
+    for truth, spellings in TRUTH_SPELLINGS.items():
+        for text in spellings:
+            if text in position_of:
+                position_of.setdefault(truth, position_of[text])
     if wanted.dtype == object:
         found = map(position_of.get, wanted.ravel().tolist(), repeat(-1))
         return np.fromiter(found, np.intp, wanted.size).reshape(wanted.shape)

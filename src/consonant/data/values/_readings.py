@@ -13,6 +13,8 @@ from decimal import Decimal
 
 import numpy as np
 
+from ._labels import TRUTH_SPELLINGS
+
 _WHOLE_NUMERAL = re.compile(r"[+-]?\d+", re.ASCII)
 _NUMERAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d|$)|\d{8}(T|$)", re.ASCII)
@@ -72,7 +74,7 @@ def read_text(value: object) -> str:
 def known_text(known: frozenset[str], value: object) -> object:
     """A number stays one unless its text is known: such a column may have held numbers too."""
     if isinstance(value, bool | np.bool_):
-        spellings = [str(value), str(value).lower(), str(value).upper()]
+        spellings = TRUTH_SPELLINGS[bool(value)]
     elif isinstance(value, int | float | np.number):
         spellings = [read_text(value), str(value)]
     else:

@@ -181,6 +181,30 @@ def shown_interval(low: float, high: float, limits: Limits = NO_LIMITS) -> str:
     return " to ".join(dict.fromkeys([digits.low(low), digits.high(high)]))
 
 
+def shown_share(share: float) -> str:
+    """Write a share as a percentage. Only all reads as 100%, and only none as 0%.
+
+    Parameters
+    ----------
+    share : float
+        From 0 to 1.
+
+    Returns
+    -------
+    str
+        With one decimal.
+
+    Examples
+    --------
+    >>> shown_share(0.9999), shown_share(1)
+    ('>99.9%', '100.0%')
+    """
+    text = f"{share:.1%}"
+    if text == "100.0%" and share < 1:
+        return ">99.9%"
+    return "<0.1%" if text == "0.0%" and share > 0 else text
+
+
 def shown_shares(low: float, high: float) -> str:
     """Write a range of shares as percentages, rounded outward.
 
