@@ -66,8 +66,10 @@ class SavedModel:
         n_targets = len(own) or 1
         if len(targets) != n_targets:
             raise ValueError(f"the model has {n_targets} --target, and {len(targets)} are given")
-        others = (name for name in targets if name not in own)
-        return [name if name in targets else next(others, name) for name in own] or targets
+        if not own:
+            return targets
+        renamed = (name for name in targets if name not in own)
+        return [name if name in targets else next(renamed, name) for name in own]
 
     def note_limits(self, notes: Notes) -> None:
         note_limits(self.predictor.outcome_space, notes, can_lift=False)

@@ -18,10 +18,10 @@ from ._verdict import FALSE_VERDICT, CoverageLine, Verdict
 if TYPE_CHECKING:
     import pandas as pd
 
+_LINE = ["alpha", "scope", "name", "is_promised"]  # what tells one line of a verdict from another
 # Rows that agree in these are added up. `category` and `label` name the stratum that ranks them.
-_KEYS = ["alpha", "scope", "name", "is_promised", "category", "label", "unit"]
+_KEYS = [*_LINE, "category", "label", "unit"]
 _SUMS = ["rows", "covered", "size", "step"]
-_LINE = _KEYS[:4]
 _ALL = ""  # in place of a key that does not part the rows
 _MOST_PARTS_APART = 32
 
@@ -155,7 +155,10 @@ def _summed(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _family(scope: str, is_promised: bool) -> str:
-    """Each shares out half of the chance of a false verdict, which only two of them can give."""
+    """The lines of one family share half of `FALSE_VERDICT` among them.
+
+    A line that is not promised breaks no promise, so the other two halves make up the whole.
+    """
     if scope == _ALL:
         return "overall"
     return "promised" if is_promised else "not promised"

@@ -31,7 +31,8 @@ class CoverageLine:
     alpha : float
         The miss rate.
     scope : str or None
-        None for all rows. Otherwise "label", "category", or the name of a column.
+        None for all rows. Otherwise "label", "category", the name of a column, or "position" for
+        the last rows of a table.
     name : object
         The label or the category; None for all rows.
     rows, covered : int

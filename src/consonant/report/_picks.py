@@ -12,9 +12,8 @@ def answer(subject: Subject, pick: Pick, n_rows: int) -> str:
     event = quoted(subject.event)
     rows = counted(n_rows, "row")
     sentences = [f"{pick.n_rows:,} of {rows}, for their chance of being {event}.", pick.promise]
-    if (
-        not pick.n_rows and pick.name == "selected"
-    ):  # what is said of flags tells why there are none
+    # The promise for flagged rows already tells why there are none.
+    if not pick.n_rows and pick.name == "selected":
         sentences = [f"None of the {rows}: the evidence for {event} is too weak."]
     if pick.n_known:
         n_wrong = pick.n_known - pick.n_right

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ...evaluation import Verdict
-    from .._answering import Answerer, Answers
+    from .._answering import Answerer
     from .._models import SavedModel
+    from ..reporting import Digest
 
 _NO_QUESTION = Question(None, None)
 # The names that the same measures have without --model.
@@ -54,14 +55,12 @@ def evaluate_model(
     _require_columns(saved().schema, first)
     answerer = saved().answerer(levels, _NO_QUESTION, reading)
 
-    from ..reporting import digest_for, prediction_report
+    digest = None
+    if output.report:
+        from ..reporting import digest_for
 
-    digest = digest_for(answerer) if output.report else None
-    n_rows = 0
-    for table, answers in _answers_in_order(answerer, chain([first], rest), notes):
-        n_rows += len(table)
-        if digest is not None:
-            digest.add(answerer, table, answers)
+        digest = digest_for(answerer)
+    n_rows = _answer_in_order(answerer, chain([first], rest), digest, notes)
     verdict = answerer.totals.verdict()
     if not verdict.lines:
         raise ValueError(
@@ -71,10 +70,12 @@ def evaluate_model(
     notes.count("rows with no outcome, which were left out", n_rows - verdict.overall().rows)
     answerer.note(notes)
     if on_terminal(output.out):
-        _print_in_words(verdict, answerer, notes)
+        _print_in_words(verdict, answerer)
     else:
         write([Piece.of_frame(_measures(verdict))])
     if output.report and digest is not None:
+        from ..reporting import prediction_report
+
         write_page(output.report, prediction_report(answerer, digest, _NO_QUESTION, notes))
     return verdict
 
@@ -92,10 +93,10 @@ def _require_columns(schema: Schema, table: Table) -> None:
         )
 
 
-def _answers_in_order(
-    answerer: Answerer, tables: Iterator[Table], notes: Notes
-) -> Iterator[tuple[Table, Answers]]:
-    """Answers the rows, and looks for a change along them."""
+def _answer_in_order(
+    answerer: Answerer, tables: Iterator[Table], digest: Digest | None, notes: Notes
+) -> int:
+    """Answer the rows, look for a change along them, and give their number."""
     from .._changes import ChangeWatch
 
     watch = ChangeWatch(answerer, notes)
@@ -109,13 +110,15 @@ def _answers_in_order(
                     " newer rows, or leave out --model to cross-validate"
                 )
             watch.observe(table, answers)
+            if digest is not None:
+                digest.add(answerer, table, answers)
             n_rows += len(table)
             work.description = f"Evaluating: {n_rows:,} rows done"
-            yield table, answers
     answerer.totals.last_rows = watch.last_shortfall()
+    return n_rows
 
 
-def _print_in_words(verdict: Verdict, answerer: Answerer, notes: Notes) -> None:
+def _print_in_words(verdict: Verdict, answerer: Answerer) -> None:
     from .._coverage_text import print_coverage
 
     guarantee = answerer.totals.tally.guarantee(answerer.predictor)

@@ -53,7 +53,7 @@ def predict_with_model(
     saved().note_limits(notes)
     answerer = _with_marks(answerer, first, question)
 
-    from ..reporting import answer_and_report
+    from .._streaming import answer_and_report
 
     answer_and_report(answerer, chain([first], rest), question, notes, output.report, write)
 
@@ -83,10 +83,12 @@ def predict_with_training(
 
     from .._answering import Answerer
     from .._learnt_rows import TRAINING_TABLE_AGAIN
+    from .._streaming import answer_and_report
     from .._training import suited_to_groups, trained
-    from ..reporting import Past, answer_and_report
+    from ..reporting import Past
 
-    if is_same_file(new, train):
+    is_training_table = is_same_file(new, train)
+    if is_training_table:
         notes.add(
             "NEW is the training table, so these answers fit it better than they would new rows;"
             " leave out --train to have each row answered by a model that has not seen it",
@@ -98,7 +100,7 @@ def predict_with_training(
     answerer = Answerer(trained(data, training, notes), reader, levels, event, question.side)
     answerer.totals.tally.new_subjects = tables.too_few_groups
     answerer = _with_marks(answerer, tables.first, question)
-    past = Past(data, training, is_answered=is_same_file(new, train))
+    past = Past(data, training, is_answered=is_training_table)
     pieces = chain([tables.first], tables.rest)
     answer_and_report(answerer, pieces, question, notes, output.report, write, past)
 

@@ -4,13 +4,12 @@ from ._digest import Digest
 from ._evaluation import evaluation_report
 from ._forecasts import forecast_report
 from ._next_value import next_value_report
-from ._predictions import answer_and_report, digest_for, prediction_report
+from ._predictions import digest_for, prediction_report
 from ._trial import Past
 
 __all__ = [
     "Digest",
     "Past",
-    "answer_and_report",
     "digest_for",
     "evaluation_report",
     "forecast_report",

@@ -79,11 +79,11 @@ class ChangeTest:
         model : predictor
             A fitted one.
         threshold : float
-            As in the class.
+            The capital that raises an alarm.
         is_bounded : bool, default=True
-            As in the class.
+            Whether to bound the chance of any false alarm, or else the mean rows between them.
         seed : int, default=0
-            As in the class.
+            Seeds the breaking of ties.
 
         Returns
         -------

@@ -137,7 +137,7 @@ class Monitor:
         outcomes = check_outcomes(contour, y)
         region = contour.region(self.alpha)
         covered = np.asarray(region.contains(outcomes))
-        categories = model.categories_for(X, by)
+        categories = None if model.categories_ is None else model.categories_for(X, by)
         subjects = check_groups(groups, len(outcomes))
         evidence = self.test_.observe(model, contour, outcomes, categories, subjects)
 

@@ -202,7 +202,7 @@ class IntakeMixin(ColumnCheckMixin):
         if isinstance(score, Transformed):
             score.on_scale(examples.y)  # before the split, so that an error counts all the rows
         self._learn_categories(examples.categories)
-        table = self._aligned(indexable(self._as_table(X)))
+        table = self._aligned(indexable(X))
         self._summarise(table, examples.groups, is_weighted=weights is not None)
         return examples
 

@@ -49,10 +49,10 @@ class Respelling:
             return X
         changed = []
         for name in self._features.keys() & frame.columns:
-            values = frame.get_column(name).to_list()
-            spelt = {value: self._category(name, value) for value in set(values)}
+            column = frame.get_column(name)
+            spelt = {value: self._category(name, value) for value in column.unique().to_list()}
             if any(not is_missing(old) and new != old for old, new in spelt.items()):
-                texts = [spelt.get(value) for value in values]
+                texts = [spelt.get(value) for value in column.to_list()]
                 changed.append(nw.new_series(name, texts, backend=frame.implementation))
         return frame.with_columns(changed).to_native() if changed else X
 
