@@ -3,7 +3,6 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from consonant._common.intervals import Intervals
-from consonant.imprecise import IntegerRegion, NumericRegion
-from consonant.tables import Piece, shown_cells, shown_interval, shown_region, shown_width
+from consonant.tables import Piece, shown_cells, shown_width
 
 INF = math.inf
 ANY_FLOAT = st.floats(allow_nan=False)
@@ -156,27 +153,7 @@ def test_own_cells_stay_as_typed_unless_they_were_computed():
     assert shown_cells(piece) == [[text] for text in cells.values()]
 
 
-def region_of(intervals, kind=NumericRegion):
-    low, high = np.array(intervals, dtype=float).T
-    return kind(Intervals.merged(low[None], high[None]), single=True)
-
-
-@given(ascending(6, st.floats(-1e300, 1e300)))
-def test_a_shown_union_holds_the_true_one_in_pieces_that_are_apart(ends):
-    text = shown_region(region_of(np.reshape(ends, (3, 2))))
-    pieces = [list(map(read, piece.split(" to "))) for piece in text.split(" or ")]
-    for low, high in np.reshape(ends, (3, 2)):
-        assert any(piece[0] <= low and high <= piece[-1] for piece in pieces)
-    assert all(left[-1] < right[0] for left, right in pairwise(pieces))
-
-
-def test_regions_intervals_and_widths_in_sentences():
-    union = region_of([(1.234, 5.61), (5.64, 6.0), (9.87, 10.01)])
-    assert shown_region(union) == "1.2 to 6.0 or 9.8 to 10.1"
-    assert shown_region(region_of([(-INF, 1.234), (5.678, INF)])) == "-inf to 1.3 or 5.6 to inf"
-    assert shown_region(region_of([(1, 3), (7, 7)], IntegerRegion)) == "1 to 3 or 7"
-    assert shown_region(region_of([(math.nan, math.nan)])) == "empty"
-    assert shown_interval(81.23, 100.0) == "81.2 to 100.0"
+def test_widths_in_sentences():
     assert list(map(shown_width, [0.0, 99.96, 1234567, INF])) == ["0", "100", "1,230,000", "inf"]
 
 

@@ -397,6 +397,7 @@ def test_a_design_that_is_run_again_raises_no_alarm():
 
 def test_labels_go_to_the_learner_as_they_are_if_it_takes_them():
     X, y = classification(90, labels=2)
-    learner = LogisticRegression(class_weight={"no": 1, "yes": 1e6})
+    # With no slopes to speak of, the weights alone make it say the rarer label, whatever the split.
+    learner = LogisticRegression(C=1e-9, class_weight={"no": 1000, "yes": 1})
     model = cn.InductiveClassifier(learner).fit(X, np.array(["no", "yes"])[y])
-    assert set(model.predict(X)) == {"yes"}
+    assert set(model.predict(X)) == {"no"}

@@ -40,12 +40,10 @@ from .schema._series import series_of as series_of
 from .schema._series import values_of as values_of
 from .shown._cells import shown_cells as shown_cells
 from .shown._digits import Digits as Digits
-from .shown._digits import shown_interval as shown_interval
 from .shown._digits import shown_probability as shown_probability
 from .shown._digits import shown_share as shown_share
 from .shown._digits import shown_shares as shown_shares
 from .shown._digits import shown_width as shown_width
-from .shown._region import shown_region as shown_region
 from .shown._roles import may_be_years as may_be_years
 from .writers._choice import Writer as Writer
 from .writers._choice import write_parquet as write_parquet

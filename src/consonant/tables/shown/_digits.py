@@ -157,30 +157,6 @@ class Digits:
         return self.place
 
 
-def shown_interval(low: float, high: float, limits: Limits = NO_LIMITS) -> str:
-    """Write an interval for a sentence, rounded outward to the digits that its width supports.
-
-    Parameters
-    ----------
-    low, high : float or int
-        Its ends.
-    limits : (float, float), default=(-inf, inf)
-        The least and the greatest outcome, which rounding never passes.
-
-    Returns
-    -------
-    str
-        One number, if both ends are shown as it.
-
-    Examples
-    --------
-    >>> shown_interval(0.3, 0.7123), shown_interval(4, 4)
-    ('0.30 to 0.72', '4')
-    """
-    digits = Digits.of([(low, high)], limits=limits)
-    return " to ".join(dict.fromkeys([digits.low(low), digits.high(high)]))
-
-
 def shown_share(share: float) -> str:
     """Write a share as a percentage. Only all reads as 100%, and only none as 0%.
 
