@@ -405,6 +405,50 @@ def test_a_category_that_is_known_as_text_may_be_given_as_a_code(known, given):
     assert model.add_calibration([0, 0], [2, 3], by=given).categories_.tolist() == known
 
 
+DAYS = pd.date_range("2024-01-01", periods=2)
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+@pytest.mark.parametrize(
+    ("known", "given"),
+    [
+        ([1, 2], ["2", "1"]),
+        ([0.5, 2.0], ["2", "0.50"]),
+        ([False, True], ["true", "FALSE"]),
+        (DAYS, ["2024-01-02", "2024-01-01T00:00:00"]),
+        (DAYS.date, ["2024-01-02", "2024-01-01T00:00:00"]),
+        (DAYS.tz_localize("Asia/Tokyo"), ["2024-01-01T15:00:00Z", "2024-01-01T00:00:00+09:00"]),
+        (pd.to_timedelta([1, 2], "D"), ["P2D", "24 h"]),
+        (pd.interval_range(0, 2), ["(1, 2]", "(0, 1]"]),
+    ],
+)
+def test_a_category_of_any_type_may_be_given_as_text(known, given, has_gaps):
+    by = pd.Series(known).reindex([0, 1] * 10)
+    if has_gaps:
+        by = [*by, None, None]
+    model = cn.InductiveRegressor("precomputed")
+    model.calibrate(np.zeros(len(by)), np.resize([1, 5], len(by)), by=by)
+    categories = model.categories_.tolist()
+    assert model.predict_region([0, 0], by=given).high.tolist() == [5, 1]
+    with pytest.warns(cn.ConformalWarning, match="no calibration row is in the category 'other'"):
+        model.predict_contour([0, 0], by=[given[0], "other"])
+    assert model.add_calibration([0, 0], [2, 3], by=given).categories_.tolist() == categories
+
+
+@pytest.mark.parametrize(
+    ("known", "given"),
+    [([1, 2], ["2", "1"]), (["1", "2"], [2, 1]), (DAYS, ["2024-01-02", "2024-01-01"])],
+)
+def test_partial_fit_adds_to_a_category_that_is_given_in_another_type(known, given):
+    by = pd.Series(known).reindex([0, 1] * 15 + [1, 0])
+    whole = cn.TransductiveRegressor(ridge()).fit(OLD[:32], Y[:32], by=by)
+    grown = cn.TransductiveRegressor(ridge()).fit(OLD[:30], Y[:30], by=by[:30])
+    grown.partial_fit(OLD[30:32], Y[30:32], by=given)
+    assert grown.categories_.tolist() == whole.categories_.tolist()
+    found, expected = (model.p_values(OLD[32:34], Y[32:34], by=given) for model in (grown, whole))
+    assert found.tolist() == expected.tolist()
+
+
 @pytest.mark.parametrize("step", [1, -1])
 def test_a_day_is_one_category_as_a_date_and_as_its_midnight(step):
     days = pd.date_range("2024-01-01", periods=3)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Callable, Hashable
-from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from ..._common.arrays import Array
 from ..._common.protocols import TableLike, VectorLike
+from ..containers._column_types import category_type
 from ..containers._frames import as_frame
 from ..containers._rows import is_sparse
 from ..values._gaps import missing
@@ -44,7 +44,7 @@ def categories_of(
 ) -> Array | None:
     """Each row's category, if any: from `by`, or else from a function of X or a column.
 
-    `known` are a model's categories. For one that is text, `by` may give a code as a number.
+    `known` are a model's categories, which `by` may give in another type.
     """
     if np.asarray(mondrian).ndim:
         raise TypeError(
@@ -59,21 +59,40 @@ def categories_of(
 
 
 def _as_known(categories: Array | None, known: Array | None) -> Array | None:
-    """The command line keeps codes as text, and JSON or pandas then gives them as numbers."""
-    if categories is None or known is None or categories.dtype.kind not in "biufO":
+    """Categories in the model's own types.
+
+    JSON gives a date as text. The command line keeps codes as text, which pandas gives as numbers.
+    """
+    if categories is None or known is None:
         return categories
-    # They need not all be text: `add_calibration` keeps a new code as the number that it was.
-    as_given = frozenset(known.tolist())
-    texts = frozenset(name for name in as_given if isinstance(name, str))
-    day = next((name for name in known.tolist() if isinstance(name, datetime.date)), None)
-    if not texts and day is None:
+    if categories.dtype.kind == known.dtype.kind != "O":
         return categories
-    respelt = partial(known_text, texts) if day is None else partial(_day_like, day)
+    respelt = _respelling(known.tolist())
     names = distinct(categories)
-    spelt = [name if name in as_given else respelt(name) for name in names.tolist()]
+    spelt = list(map(respelt, names.tolist()))
     if spelt == names.tolist():
         return categories
     return np.asarray(as_labels(spelt)[positions(names, categories)])
+
+
+def _respelling(known: list[object]) -> Callable[[object], object]:
+    # They need not be of one type: `add_calibration` keeps a new code as the number that it was.
+    as_given = frozenset(known)
+    texts = frozenset(name for name in known if isinstance(name, str))
+    day = next((name for name in known if isinstance(name, datetime.date)), None)
+    known_type = category_type([name for name in known if name != _MISSING_CATEGORY])
+
+    def respelt(name: object) -> object:
+        if name in as_given:
+            return name
+        if not isinstance(name, str):
+            return known_text(texts, name) if day is None else _day_like(day, name)
+        try:
+            return known_type.read(name)
+        except (ValueError, TypeError, OverflowError):
+            return name  # a new category
+
+    return respelt
 
 
 def _day_like(example: datetime.date, name: object) -> object:

@@ -108,7 +108,7 @@ def column_type(mock: Series, learnt_texts: frozenset[str]) -> ColumnType:
     dtype = mock.dtype
     if dtype in (nw.Categorical, nw.Enum):
         declared = declared_order(native)
-        return _categories(column_values(mock) if declared is None else declared.tolist())
+        return category_type(column_values(mock) if declared is None else declared.tolist())
     if isinstance(dtype, nw.Datetime):
         return _moments_in(getattr(getattr(native, "dtype", None), "tz", dtype.time_zone))
     if dtype.is_integer():
@@ -142,7 +142,8 @@ def _type_of_values(values: Sequence[object]) -> ColumnType:
     return _SCALARS
 
 
-def _categories(categories: Sequence[object]) -> ColumnType:
+def category_type(categories: Sequence[object]) -> ColumnType:
+    """From the categories that are known. A new one is read as they are."""
     are_texts = all(isinstance(value, str | None) for value in categories)
     if are_texts:
         return _TEXTS

@@ -184,6 +184,20 @@ class IntakeMixin(ColumnCheckMixin):
             covariates,
         )
 
+    def _added_examples(
+        self,
+        X: TableLike,
+        y: VectorLike,
+        by: VectorLike | None,
+        groups: VectorLike | None = None,
+        weights: VectorLike | None = None,
+    ) -> Examples:
+        """Rows that join those it has, so a category is spelt as it is in them."""
+        X = indexable(self._as_table(X))
+        if by is not None and self.categories_ is not None:
+            by = categories_of(self.mondrian, X, by, count_rows(X), self.categories_)
+        return self._examples(X, y, by, groups, weights)
+
     def _training_examples(
         self,
         X: TableLike,

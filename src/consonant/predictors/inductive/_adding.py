@@ -96,7 +96,7 @@ class Adding(Inductive):
         window = _checked_window(window)
         record = self._record_to_extend(X)
         with all_or_nothing(self):
-            examples = self._added_examples(X, y, groups, by, weights)
+            examples = self._examples_like_record(X, y, groups, by, weights)
             if examples is not None:
                 examples = self._fresh_and_latest(examples, window)
             n_added = 0 if examples is None else len(examples)
@@ -132,7 +132,7 @@ class Adding(Inductive):
             )
         return self.record_
 
-    def _added_examples(
+    def _examples_like_record(
         self,
         X: TableLike,
         y: VectorLike,
@@ -145,9 +145,7 @@ class Adding(Inductive):
         X = indexable(self._as_table(X))
         if not count_rows(X) and not np.asarray(y).size:
             return None
-        if by is not None and self.categories_ is not None:
-            by = self.categories_for(X, by)  # in the spelling of those that it has
-        examples = self._examples(X, y, by, groups, weights)
+        examples = self._added_examples(X, y, by, groups, weights)
         _require_both_or_neither("by", "categories", self.record_.categories, examples.categories)
         _require_both_or_neither("groups", "groups", self.record_.groups, examples.groups)
         _require_both_or_neither("weights", "weights", self.record_.weights, examples.weights)

@@ -174,7 +174,7 @@ class Transductive(Predictor):
             return self.fit(X, y, by=by, classes=classes)
         self._require_ready_for(X)
         self._check_classes(classes)
-        added = self._examples(X, y, by)
+        added = self._added_examples(X, y, by)
         if (added.categories is None) != (self.categories_ is None):
             raise ValueError("by= must be given in every call to fit and partial_fit, or in none")
         if not len(added):
