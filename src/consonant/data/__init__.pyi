@@ -34,6 +34,7 @@ from ._splits import require_partition as require_partition
 from ._splits import split_off as split_off
 from .checks._categories import categories_of as categories_of
 from .checks._categories import check_categories as check_categories
+from .checks._categories import in_known_types as in_known_types
 from .checks._outcomes import are_numbered_labels as are_numbered_labels
 from .checks._outcomes import as_numbers as as_numbers
 from .checks._outcomes import check_label_outcomes as check_label_outcomes

@@ -85,7 +85,6 @@ def predict_with_training(
     from .._learnt_rows import TRAINING_TABLE_AGAIN
     from .._streaming import answer_and_report
     from .._training import suited_to_groups, trained
-    from ..reporting import Past
 
     is_training_table = is_same_file(new, train)
     if is_training_table:
@@ -100,7 +99,11 @@ def predict_with_training(
     answerer = Answerer(trained(data, training, notes), reader, levels, event, question.side)
     answerer.totals.tally.new_subjects = tables.too_few_groups
     answerer = _with_marks(answerer, tables.first, question)
-    past = Past(data, training, is_answered=is_training_table)
+    past = None
+    if output.report is not None:
+        from ..reporting import Past
+
+        past = Past(data, training, is_answered=is_training_table)
     pieces = chain([tables.first], tables.rest)
     answer_and_report(answerer, pieces, question, notes, output.report, write, past)
 

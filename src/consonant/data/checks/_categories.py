@@ -51,40 +51,42 @@ def categories_of(
             "mondrian is True, a column or a function; pass an array of categories as by="
         )
     if by is not None:
-        return _as_known(check_categories(by, n_samples), known)
+        return in_known_types(check_categories(by, n_samples), known)
     if mondrian is None or isinstance(mondrian, bool | np.bool_):
         return None
     values = mondrian(X) if callable(mondrian) else _column(X, mondrian)
     return check_categories(as_labels(values), n_samples, "mondrian")
 
 
-def _as_known(categories: Array | None, known: Array | None) -> Array | None:
+def in_known_types(categories: Array | None, known: Array | None) -> Array | None:
     """Categories in the model's own types.
 
     JSON gives a date as text. The command line keeps codes as text, which pandas gives as numbers.
     """
     if categories is None or known is None:
         return categories
-    if categories.dtype.kind == known.dtype.kind != "O":
+    is_same_kind = categories.dtype.kind == known.dtype.kind
+    if is_same_kind and known.dtype != object:  # objects may be of any type
+        return categories
+    names = distinct(categories)
+    as_given = frozenset(known.tolist())
+    if as_given.issuperset(names.tolist()):
         return categories
     respelt = _respelling(known.tolist())
-    names = distinct(categories)
-    spelt = list(map(respelt, names.tolist()))
+    spelt = [name if name in as_given else respelt(name) for name in names.tolist()]
     if spelt == names.tolist():
         return categories
     return np.asarray(as_labels(spelt)[positions(names, categories)])
 
 
 def _respelling(known: list[object]) -> Callable[[object], object]:
+    """How to read a category that equals none of these."""
     # They need not be of one type: `add_calibration` keeps a new code as the number that it was.
-    as_given = frozenset(known)
     texts = frozenset(name for name in known if isinstance(name, str))
     day = next((name for name in known if isinstance(name, datetime.date)), None)
     known_type = category_type([name for name in known if name != _MISSING_CATEGORY])
 
     def respelt(name: object) -> object:
-        if name in as_given:
-            return name
         if not isinstance(name, str):
             return known_text(texts, name) if day is None else _day_like(day, name)
         try:

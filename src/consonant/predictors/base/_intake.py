@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -24,6 +25,7 @@ from ...data import (
     conditional_columns,
     count_rows,
     distinct,
+    in_known_types,
     indexable,
     select_columns,
 )
@@ -193,10 +195,10 @@ class IntakeMixin(ColumnCheckMixin):
         weights: VectorLike | None = None,
     ) -> Examples:
         """Rows that join those it has, so a category is spelt as it is in them."""
-        X = indexable(self._as_table(X))
-        if by is not None and self.categories_ is not None:
-            by = categories_of(self.mondrian, X, by, count_rows(X), self.categories_)
-        return self._examples(X, y, by, groups, weights)
+        examples = self._examples(X, y, by, groups, weights)
+        if by is None:
+            return examples
+        return replace(examples, categories=in_known_types(examples.categories, self.categories_))
 
     def _training_examples(
         self,
